@@ -1,0 +1,59 @@
+#include "common.hpp"
+
+#include <fmt/format.h>
+
+#include <deft/threads.hpp>
+#include <optional>
+
+#include "text.hpp"
+
+namespace deft::cli {
+
+CLI::App& add_command(CLI::App& parent, const std::string& name, const std::string& description,
+                      std::function<Json(const Invocation&)> run) {
+  const auto common = std::make_shared<Common>();
+  CLI::App& command = *parent.add_subcommand(name, description);
+  CLI::App& group = *command.add_option_group("Common");
+  group.add_option("--seed", common->seed, "Seed of all random draws (default: 0)")
+      ->check(CLI::NonNegativeNumber.description(""));
+  group.add_option("--threads", common->threads, "Threads to use (default: one per core)")
+      ->check(CLI::Range(1, 4096));
+  group.add_option("--set", common->settings, "Change an option; may be repeated")
+      ->type_name("KEY=VALUE")
+      ->allow_extra_args(false);
+  group.add_option("--plugin-path", common->plugin_path, "Also look for plugins in this folder")
+      ->type_name("DIR")
+      ->allow_extra_args(false);
+  group.add_flag("--json", common->json, "Print one JSON object on stdout, and nothing else");
+  command.callback([common, run = std::move(run)] {
+    std::optional<ThreadLimit> limit;
+    if (common->threads > 0) limit.emplace(common->threads);
+    const Catalog catalog(common->plugin_path);
+    const Json result = run({*common, catalog, Progress::to_stderr()});
+    fmt::print("{}", common->json
+                         ? result.dump(-1, ' ', false, Json::error_handler_t::replace) + "\n"
+                         : to_text(result));
+    if (std::fflush(stdout) != 0)
+      throw std::system_error(errno, std::generic_category(), "cannot write the result");
+    if (!result.value("passed", true)) throw std::runtime_error("a check failed");
+  });
+  return command;
+}
+
+void TaskFlags::add_robot(CLI::App& command) {
+  command.add_option("--robot", robot_, "Robot to use in place of the task's own");
+}
+
+void TaskFlags::add_condition(CLI::App& command) {
+  command.add_option("--condition", condition_, "nominal (default), robust or adverse");
+}
+
+std::vector<std::string> TaskFlags::settings(const Common& common) const {
+  std::vector<std::string> all;
+  if (!robot_.empty()) all.push_back("robot=" + robot_);
+  if (!condition_.empty()) all.push_back("condition=" + condition_);
+  all.insert(all.end(), common.settings.begin(), common.settings.end());
+  return all;
+}
+
+}  // namespace deft::cli

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <CLI/CLI.hpp>
+#include <deft/catalog.hpp>
+#include <deft/progress.hpp>
+#include <functional>
+#include <nlohmann/json.hpp>
+#include <string>
+#include <vector>
+
+namespace deft::cli {
+
+/// What every command accepts.
+struct Common {
+  std::uint64_t seed = 0;
+  int threads = 0;
+  std::vector<std::string> settings;
+  std::vector<Path> plugin_path;
+  bool json = false;
+};
+
+struct Invocation {
+  const Common& common;
+  const Catalog& catalog;
+  Progress progress;
+};
+
+/// Adds a command whose `run` returns what is printed. A result with "passed": false exits with 1.
+CLI::App& add_command(CLI::App& parent, const std::string& name, const std::string& description,
+                      std::function<Json(const Invocation&)> run);
+
+/// Flags that stand for a task's options: --robot, --condition and --demo.
+class TaskFlags {
+ public:
+  void add_robot(CLI::App& command);
+  void add_condition(CLI::App& command);
+  /// The flags as "key=value", followed by those of --set.
+  [[nodiscard]] std::vector<std::string> settings(const Common& common) const;
+
+ private:
+  std::string robot_;
+  std::string condition_;
+};
+
+void add_list(CLI::App& app);
+void add_train(CLI::App& app);
+void add_eval(CLI::App& app);
+void add_play(CLI::App& app);
+void add_bench(CLI::App& app);
+void add_check(CLI::App& app);
+
+}  // namespace deft::cli

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <deft/task.hpp>
+#include <string>
+
+namespace deft {
+
+struct BenchmarkSettings {
+  std::string physics = "simd";
+  int environments = 64;
+  double seconds = 2;  ///< Roughly, for the whole measurement.
+  std::uint64_t seed = 0;
+};
+
+/// Control steps per second under random actions, at the scene's own time step.
+struct BenchmarkResult {
+  double physics_steps_per_s = 0;  ///< Counting only the time spent in the backend.
+  double env_steps_per_s = 0;      ///< With actions, sensors, rewards, observations and resets.
+  double contacts_per_step = 0;
+};
+
+BenchmarkResult benchmark(const Task& task, const BenchmarkSettings& settings);
+
+}  // namespace deft

@@ -1,0 +1,74 @@
+#pragma once
+
+#include <deft/catalog.hpp>
+#include <deft/progress.hpp>
+#include <deft/random.hpp>
+#include <deft/recorder.hpp>
+#include <deft/state.hpp>
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+namespace deft {
+
+enum class Outcome : unsigned char {
+  running,
+  terminated,  ///< Nothing more could have been earned.
+  timed_out,   ///< Cut short: a trainer adds the value of the final observation.
+};
+
+/// A task, written for one environment against State, whatever the backend.
+///
+/// The plugin's constructor runs once; each environment is a clone, so share large data through
+/// shared_ptr. An episode is reset, begin, then act, advance and reward on every control step.
+class Env {
+ public:
+  struct Context {
+    const Catalog& catalog;
+    Options options{};
+    /// Aids to learning, such as easier starts, must apply only when this is set.
+    bool training = false;
+    Progress progress{};  ///< For set-up that takes a while.
+  };
+  static constexpr std::string_view kind = "task";
+
+  virtual ~Env() = default;
+  [[nodiscard]] virtual std::unique_ptr<Env> clone() const = 0;
+
+  /// A task may have several scenes, one per object say. Each clone is given one for life.
+  [[nodiscard]] virtual int scene_count() const { return 1; }
+  virtual void select_scene(int /*index*/) {}
+  [[nodiscard]] virtual const Scene& scene() const = 0;
+  [[nodiscard]] virtual int action_size() const {
+    return static_cast<int>(scene().robot.actuators.size());
+  }
+
+  /// Chooses the start. Both arguments arrive with the scene's defaults.
+  virtual void reset(State& start, Dynamics& dynamics, Random& random) = 0;
+  /// Sees the start with its link states filled in. Reset sensors and filters here.
+  virtual void begin(const State& /*state*/, Random& /*random*/) {}
+  /// Maps an action to one target per actuator. `targets` arrives holding the previous ones, or
+  /// the joints' positions at the start. By default [-1, 1] spans each command range.
+  virtual void act(std::span<const float> action, const State& state, std::span<float> targets);
+  /// Follows a physics step.
+  virtual Outcome advance(const State& state, Random& random) = 0;
+
+  /// Records the step's reward terms, one value each, unweighted.
+  virtual void reward(const State& state, Recorder& terms) const = 0;
+  /// Records what the actor sees.
+  virtual void observe(const State& state, Recorder& out) const = 0;
+  /// Records what the critic sees in addition.
+  virtual void observe_privileged(const State& /*state*/, Recorder& /*out*/) const {}
+
+  /// How well the episode went; higher is better. Checkpoints are chosen by its mean.
+  [[nodiscard]] virtual float score() const = 0;
+  /// Adds the finished episode's facts to `episode`, which holds score, seconds and faulted.
+  virtual void report(Json& /*episode*/) const {}
+  /// Adds the task's own metrics over the episodes' reports to `summary`.
+  virtual void summarize(const std::vector<Json>& /*episodes*/, Json& /*summary*/) const {}
+  /// A line for rendered frames.
+  [[nodiscard]] virtual std::string caption() const { return {}; }
+};
+
+}  // namespace deft

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <cstddef>
+#include <deft/json.hpp>
+#include <filesystem>
+#include <string>
+#include <string_view>
+
+namespace deft {
+
+using Path = std::filesystem::path;
+
+inline constexpr std::size_t max_file_bytes = std::size_t{1} << 30U;
+inline constexpr std::size_t max_json_bytes = std::size_t{256} << 20U;
+inline constexpr int max_json_depth = 32;
+
+/// Throws InputError if the file is missing, unreadable or larger than `max_bytes`.
+std::string read_file(const Path& path, std::size_t max_bytes = max_file_bytes);
+
+/// Readers see the old content or the new, never a part, even if the disk fills or power fails.
+void write_file(const Path& path, std::string_view bytes);
+
+/// Accepts comments and a byte-order mark; refuses repeated keys. Errors start with `source`.
+Json parse_json(std::string_view text, const std::string& source);
+Json read_json(const Path& path);
+void write_json(const Path& path, const Json& value);
+
+}  // namespace deft

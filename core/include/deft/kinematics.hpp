@@ -1,0 +1,25 @@
+#pragma once
+
+#include <deft/random.hpp>
+#include <deft/state.hpp>
+#include <span>
+#include <vector>
+
+namespace deft {
+
+/// The motion that a joint at `position` adds to its link's origin.
+Pose joint_motion(const Joint& joint, float position);
+
+/// Sets every link's pose and velocity from the joints.
+void place_links(const Robot& robot, State& state);
+
+/// Sets each follower from its leader, then places the links.
+void update_links(const Robot& robot, State& state);
+
+/// World poses of all links. Couplings are not applied.
+std::vector<Pose> link_poses(const Robot& robot, std::span<const float> joint_positions);
+
+/// Uniform within the limits (one turn where there are none), with couplings applied.
+std::vector<float> random_joint_positions(const Robot& robot, Random& random);
+
+}  // namespace deft

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <array>
+#include <deft/json.hpp>
+#include <string>
+#include <vector>
+
+namespace deft {
+
+/// The Wilson 95% interval of a proportion.
+std::array<double, 2> wilson_interval(int successes, int trials);
+
+/// Sets summary[name] to the proportion and summary[name + "_ci95"] to its Wilson interval.
+void add_rate(Json& summary, const std::string& name, int successes, int trials);
+
+/// JSON null when there are no values.
+Json mean_of(const std::vector<double>& values);
+Json median_of(std::vector<double> values);
+/// The normal 95% interval of the mean; null for fewer than two values.
+Json mean_interval(const std::vector<double>& values);
+
+}  // namespace deft

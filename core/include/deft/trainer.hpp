@@ -1,0 +1,41 @@
+#pragma once
+
+#include <cstdint>
+#include <deft/plugin.hpp>
+#include <map>
+#include <string>
+
+namespace deft {
+
+class Batch;
+class Task;
+struct TensorFile;
+
+using Metrics = std::map<std::string, double>;
+
+/// Produces a Policy. `train` (training.hpp) owns the loop, the clock and the run folder.
+class Trainer {
+ public:
+  struct Context {
+    const Task& task;
+    Options options{};  ///< The recipe's section with the trainer's name.
+    std::uint64_t seed = 0;
+    std::string device = "cpu";
+  };
+  static constexpr std::string_view kind = "trainer";
+
+  virtual ~Trainer() = default;
+
+  /// How many environments the Batch should have.
+  [[nodiscard]] virtual int environments() const = 0;
+  /// One round of collecting and learning. `progress` is the share of the budget already spent.
+  virtual Metrics iterate(Batch& batch, double progress) = 0;
+
+  /// Adds the policy's tensors, and its plugin's name as description["policy"].
+  virtual void save_policy(TensorFile& file) const = 0;
+  /// Adds everything that `restore` needs to continue as if never stopped.
+  virtual void save(TensorFile& file) const = 0;
+  virtual void restore(const TensorFile& file) = 0;
+};
+
+}  // namespace deft

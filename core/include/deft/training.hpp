@@ -1,0 +1,50 @@
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <deft/catalog.hpp>
+#include <deft/progress.hpp>
+#include <nlohmann/json.hpp>
+#include <string>
+#include <vector>
+
+namespace deft {
+
+inline constexpr double default_training_minutes = 5;
+
+struct TrainingSettings {
+  std::string task{};
+  std::string recipe = "fast";
+  std::vector<std::string> settings{};  ///< "key=value" changes to the recipe.
+  std::string trainer = "ppo";
+  std::string physics{};  ///< By default simd, or what a resumed run used.
+  std::string device = "cpu";
+  std::uint64_t seed = 0;
+  /// The budget: wall time of learning, or decisions. Give one, or neither for the default.
+  double minutes = 0;
+  std::int64_t steps = 0;
+  /// A folder that is new or empty. By default, the first free runs/TASK-N.
+  Path out{};
+  /// A run to continue, with its own options. A budget given here is added to what it has done;
+  /// with none, it finishes its own.
+  Path resume{};
+  Progress progress{};
+  /// Set it from anywhere to save and return early.
+  const std::atomic<bool>* stop = nullptr;
+};
+
+struct TrainingResult {
+  Path run;
+  std::int64_t steps = 0;  ///< Decisions, over all environments.
+  double seconds = 0;
+  bool interrupted = false;
+  Json evaluation;  ///< Of the selected policy, on Bullet. Null if interrupted.
+};
+
+/// Trains a policy into a run folder, and scores it.
+TrainingResult train(const Catalog& catalog, const TrainingSettings& settings);
+
+/// A flag that the first Ctrl-C or SIGTERM sets. A second one ends the program.
+const std::atomic<bool>* stop_on_interrupt();
+
+}  // namespace deft

@@ -1,0 +1,80 @@
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <atomic>
+#include <cerrno>
+#include <cstdio>
+#include <deft/error.hpp>
+#include <deft/files.hpp>
+#include <fstream>
+#include <nlohmann/json.hpp>
+#include <set>
+#include <system_error>
+
+namespace deft {
+
+std::string read_file(const Path& path, std::size_t max_bytes) {
+  std::error_code error;
+  const auto size = std::filesystem::file_size(path, error);
+  if (error) throw InputError(fmt::format("{}: {}", path.string(), error.message()));
+  if (size > max_bytes) {
+    throw InputError(fmt::format("{}: {} bytes is over the limit of {} for this kind of file",
+                                 path.string(), size, max_bytes));
+  }
+  std::string bytes(size, '\0');
+  if (!std::ifstream(path, std::ios::binary)
+           .read(bytes.data(), static_cast<std::streamsize>(size))) {
+    throw InputError(fmt::format("{}: {}", path.string(), std::generic_category().message(errno)));
+  }
+  return bytes;
+}
+
+void write_file(const Path& path, std::string_view bytes) {
+  static std::atomic<int> serial = 0;
+  const Path partial = fmt::format("{}.{}-{}.partial", path.string(), getpid(), serial++);
+  std::FILE* file = std::fopen(partial.c_str(), "wb");
+  bool written = file != nullptr;
+  if (written) {
+    written = std::fwrite(bytes.data(), 1, bytes.size(), file) == bytes.size() &&
+              std::fflush(file) == 0 && fsync(fileno(file)) == 0;
+    written = std::fclose(file) == 0 && written;
+  }
+  if (!written || std::rename(partial.c_str(), path.c_str()) != 0) {
+    const int cause = errno;
+    std::error_code ignored;
+    std::filesystem::remove(partial, ignored);
+    throw std::system_error(cause, std::generic_category(), "cannot write " + path.string());
+  }
+}
+
+Json parse_json(std::string_view text, const std::string& source) {
+  std::vector<std::set<std::string>> open_objects;
+  const auto check = [&](int depth, Json::parse_event_t event, const Json& value) {
+    if (depth > max_json_depth) {
+      throw InputError(fmt::format("{}: nested deeper than {} levels", source, max_json_depth));
+    }
+    if (event == Json::parse_event_t::object_start) open_objects.emplace_back();
+    if (event == Json::parse_event_t::object_end) open_objects.pop_back();
+    if (event == Json::parse_event_t::key &&
+        !open_objects.back().insert(value.get<std::string>()).second) {
+      throw InputError(
+          fmt::format("{}: the key {} appears twice in one object", source, value.dump()));
+    }
+    return true;
+  };
+  try {
+    return Json::parse(text, check, /*allow_exceptions=*/true, /*ignore_comments=*/true);
+  } catch (const Json::exception& error) {
+    const std::string_view cause = error.what();
+    throw InputError(
+        fmt::format("{}: not UTF-8 JSON: {}", source, cause.substr(cause.find(']') + 2, 300)));
+  }
+}
+
+Json read_json(const Path& path) {
+  return parse_json(read_file(path, max_json_bytes), path.string());
+}
+
+void write_json(const Path& path, const Json& value) { write_file(path, value.dump(2) + "\n"); }
+
+}  // namespace deft

@@ -1,0 +1,62 @@
+#include <fmt/format.h>
+
+#include <deft/error.hpp>
+#include <deft/task.hpp>
+#include <nlohmann/json.hpp>
+
+namespace deft {
+namespace {
+
+constexpr int recipe_version = 1;
+constexpr std::size_t max_recipe_bytes = std::size_t{1} << 20U;
+
+std::vector<std::string> shipped_recipes(const Path& directory) {
+  std::vector<std::string> names = {"fast"};
+  std::error_code absent;
+  for (const auto& entry : std::filesystem::directory_iterator(directory, absent)) {
+    if (entry.path().extension() == ".json" && entry.path().stem() != "fast")
+      names.push_back(entry.path().stem());
+  }
+  std::ranges::sort(names);
+  return names;
+}
+
+/// Overlays a file on the options that `start` gives for its "base" key.
+template <class Start>
+Options overlay(const Path& file, Start start) {
+  Json values = parse_json(read_file(file, max_recipe_bytes), file.string());
+  const Options header(values, file.string());
+  if (const int version = header.integer("version", recipe_version); version != recipe_version) {
+    header.fail("version",
+                fmt::format("this deft reads version {}, not {}", recipe_version, version));
+  }
+  Options options = start(header);
+  values.erase("version");
+  values.erase("base");
+  options.merge(values, file.string());
+  return options;
+}
+
+Options shipped(const Path& directory, const std::string& name) {
+  const Path file = directory / (name + ".json");
+  if (!std::filesystem::exists(file)) return {};
+  return overlay(file, [](const Options& /*header*/) { return Options(); });
+}
+
+}  // namespace
+
+Options load_recipe(const Catalog& catalog, const std::string& task, const std::string& recipe) {
+  const Path directory = catalog.data_directory(Env::kind, task);
+  std::vector<std::string> names = shipped_recipes(directory);
+  if (std::ranges::find(names, recipe) != names.end()) return shipped(directory, recipe);
+  if (!std::filesystem::exists(recipe)) {
+    throw InputError(unknown_name("recipe", recipe, names) + ", and there is no such file");
+  }
+  std::ranges::stable_partition(names, [](const std::string& name) { return name == "fast"; });
+  names.emplace_back("none");
+  return overlay(recipe, [&](const Options& header) {
+    return shipped(directory, header.choice("base", names));
+  });
+}
+
+}  // namespace deft

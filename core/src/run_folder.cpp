@@ -1,0 +1,74 @@
+#include "run_folder.hpp"
+
+#include <dirent.h>
+#include <fmt/format.h>
+#include <sys/file.h>
+
+#include <deft/error.hpp>
+#include <nlohmann/json.hpp>
+
+namespace deft {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// The system releases the lock when the process ends, however it ends.
+std::shared_ptr<void> lock(const Path& folder) {
+  DIR* opened = opendir(folder.c_str());
+  if (opened == nullptr)
+    throw InputError(fmt::format("{}: cannot open the run folder", folder.string()));
+  std::shared_ptr<DIR> handle(opened, closedir);
+  if (flock(dirfd(opened), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
+    throw InputError(
+        fmt::format("{}: another process is training in this folder", folder.string()));
+  }
+  return handle;
+}
+
+void drop_metrics_after(const Path& file, std::int64_t step) {
+  std::string kept;
+  std::ifstream lines(file);
+  for (std::string line; std::getline(lines, line);) {
+    const Json entry = Json::parse(line, nullptr, /*allow_exceptions=*/false);
+    if (entry.is_object() && entry.value("step", Json()) <= step) kept += line + "\n";
+  }
+  write_file(file, kept);
+}
+
+}  // namespace
+
+Path RunFolder::claim(const Path& requested, const std::string& task) {
+  for (int number = 1;; ++number) {
+    Path folder = requested.empty() ? Path("runs") / fmt::format("{}-{}", task, number) : requested;
+    std::error_code error;
+    if (fs::create_directories(folder, error)) return folder;
+    if (error)
+      throw InputError(
+          fmt::format("{}: cannot create the run folder: {}", folder.string(), error.message()));
+    if (requested.empty()) continue;
+    if (fs::is_empty(folder)) return folder;
+    throw InputError(fmt::format(
+        "{}: already exists; choose another --out, or continue it with --resume", folder.string()));
+  }
+}
+
+RunFolder::RunFolder(const Catalog& catalog, Path path, std::int64_t step)
+    : path_(std::move(path)), lock_(lock(path_)) {
+  drop_metrics_after(path_ / "metrics.jsonl", step);
+  metrics_.open(path_ / "metrics.jsonl", std::ios::app);
+  for (const std::string& name : catalog.names(MetricsSink::kind)) {
+    sinks_.push_back(catalog.make<MetricsSink>(name, {path_}));
+  }
+}
+
+void RunFolder::log(std::int64_t step, const Metrics& metrics) {
+  Json line = {{"step", step}};
+  for (const auto& [name, value] : metrics) line[name] = value;
+  if (!(metrics_ << line.dump() << '\n' << std::flush)) {
+    throw std::system_error(errno, std::generic_category(),
+                            "cannot write " + (path_ / "metrics.jsonl").string());
+  }
+  for (const auto& sink : sinks_) sink->write(step, metrics);
+}
+
+}  // namespace deft

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <deft/catalog.hpp>
+#include <deft/services/metrics_sink.hpp>
+#include <fstream>
+#include <memory>
+#include <vector>
+
+namespace deft {
+
+/// A training run's files. One process at a time may hold a run.
+class RunFolder {
+ public:
+  /// Takes `requested` if it is new or empty; if none is requested, the first free runs/TASK-N.
+  static Path claim(const Path& requested, const std::string& task);
+  static Path checkpoint_in(const Path& run) { return run / "checkpoint.safetensors"; }
+
+  /// Drops metrics logged after `step`, which a run that was killed did not keep.
+  RunFolder(const Catalog& catalog, Path path, std::int64_t step);
+
+  [[nodiscard]] const Path& path() const { return path_; }
+  void log(std::int64_t step, const Metrics& metrics);
+
+ private:
+  Path path_;
+  std::shared_ptr<void> lock_;
+  std::ofstream metrics_;
+  std::vector<std::shared_ptr<MetricsSink>> sinks_;
+};
+
+}  // namespace deft

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <cstdint>
+#include <deft/tensor_file.hpp>
+#include <deft/training.hpp>
+
+namespace deft {
+
+/// What a run is and how far it has come. It is stored in the checkpoint, beside the trainer's
+/// state.
+struct RunRecord {
+  std::string task{};
+  std::string trainer{};
+  std::string physics{};
+  std::uint64_t seed = 0;
+  Json options{};
+  double budget_seconds = 0;  ///< One of the two budgets is zero.
+  std::int64_t budget_steps = 0;
+  double seconds = 0;
+  std::int64_t steps = 0;
+  std::int64_t control_steps = 0;
+  Json best_score{};  ///< Of the policy now in the run folder; null until one has been evaluated.
+
+  /// The share of the budget that is spent.
+  [[nodiscard]] double progress() const {
+    return budget_steps > 0 ? static_cast<double>(steps) / static_cast<double>(budget_steps)
+                            : seconds / budget_seconds;
+  }
+
+  NLOHMANN_DEFINE_TYPE_INTRUSIVE(RunRecord, task, trainer, physics, seed, options, budget_seconds,
+                                 budget_steps, seconds, steps, control_steps, best_score)
+};
+
+/// The record of a new run, or of the run that `checkpoint` (if not null) belongs to.
+RunRecord open_record(const TrainingSettings& settings, const TensorFile* checkpoint);
+
+}  // namespace deft

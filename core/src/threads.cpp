@@ -1,0 +1,24 @@
+#include <tbb/global_control.h>
+#include <tbb/parallel_for.h>
+#include <tbb/task_arena.h>
+
+#include <deft/threads.hpp>
+
+namespace deft {
+
+void parallel_for(int count, const std::function<void(int)>& work) {
+  // Isolation keeps a waiting thread from starting outer work, which may share its scratch space.
+  tbb::this_task_arena::isolate([&] { tbb::parallel_for(0, count, work); });
+}
+
+ThreadLimit::ThreadLimit(int threads)
+    : control_(std::make_shared<tbb::global_control>(tbb::global_control::max_allowed_parallelism,
+                                                     threads)) {}
+
+int thread_count() {
+  const auto allowed =
+      tbb::global_control::active_value(tbb::global_control::max_allowed_parallelism);
+  return std::min(static_cast<int>(allowed), tbb::this_task_arena::max_concurrency());
+}
+
+}  // namespace deft

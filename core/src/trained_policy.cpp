@@ -1,0 +1,103 @@
+#include <fmt/format.h>
+
+#include <deft/error.hpp>
+#include <deft/trained_policy.hpp>
+#include <deft/trainer.hpp>
+
+namespace deft {
+namespace {
+
+constexpr const char* policy_format = "deft.policy";
+
+Json describe(const Layout& layout) {
+  Json fields = Json::array();
+  for (const auto& [name, size] : layout.fields) fields.push_back({{"name", name}, {"size", size}});
+  return fields;
+}
+
+Json actuated_joints(const Task& task) {
+  const Robot& robot = task.prototype().scene().robot;
+  Json names = Json::array();
+  for (const Actuator& actuator : robot.actuators)
+    names.push_back(robot.joints[actuator.joint].name);
+  return names;
+}
+
+const Json& entry(const TensorFile& file, const char* key, Json::value_t type) {
+  const auto found = file.description.find(key);
+  if (found == file.description.end() || found->type() != type) {
+    throw InputError(fmt::format("{}: its description has no valid '{}'", file.source, key));
+  }
+  return *found;
+}
+
+Task stored_task(const Catalog& catalog, const TensorFile& file,
+                 const std::vector<std::string>& settings) {
+  Options options(entry(file, "options", Json::value_t::object), file.source);
+  for (const std::string& setting : settings) options.set(setting);
+  Task task(catalog, entry(file, "task", Json::value_t::string), options);
+  options.reject_unknown();
+  return task;
+}
+
+void require_same(const TensorFile& file, const char* key, const Json& actual) {
+  const Json& expected = entry(file, key, Json::value_t::array);
+  const auto [stored, found] =
+      std::mismatch(expected.begin(), expected.end(), actual.begin(), actual.end());
+  if (stored == expected.end() && found == actual.end()) return;
+  throw InputError(fmt::format(
+      "{}: the policy does not fit the task: among its {} it expects {}, but the task has {}",
+      file.source, key, stored == expected.end() ? "no more" : stored->dump(),
+      found == actual.end() ? "no more" : found->dump()));
+}
+
+}  // namespace
+
+TensorFile describe_policy(const Task& task, int decision_interval) {
+  // How it was trained is kept apart from what it needs in order to run.
+  Json options = task.options().json();
+  Json training = Json::object();
+  std::vector<std::string> keys = task.catalog().names(Trainer::kind);
+  keys.insert(keys.end(), {"run", "solver", "condition"});
+  for (const std::string& key : keys) {
+    if (!options.contains(key)) continue;
+    training[key] = options[key];
+    options.erase(key);
+  }
+  options["decision_interval"] = decision_interval;
+  return {.format = policy_format,
+          .description = {{"task", task.name()},
+                          {"options", options},
+                          {"observations", describe(task.actor())},
+                          {"actions", task.action_size()},
+                          {"joints", actuated_joints(task)},
+                          {"control_period_s", task.prototype().scene().control_period},
+                          {"training", training}}};
+}
+
+TensorFile read_policy(const Catalog& catalog, const std::string& policy) {
+  namespace fs = std::filesystem;
+  const bool shipped = catalog.has(Env::kind, policy);
+  Path file = policy;
+  if (fs::is_directory(file)) file /= policy_file_name;
+  if (shipped && !fs::exists(file)) {
+    file = catalog.data_directory(Env::kind, policy) / policy_file_name;
+    if (!fs::exists(file))
+      throw InputError(fmt::format("task '{}' ships no policy; train one", policy));
+  } else if (!fs::exists(policy)) {
+    throw InputError(fmt::format("{}: no such policy file or run folder, and {}", policy,
+                                 unknown_name("task", policy, catalog.names(Env::kind))));
+  }
+  return TensorFile::read(file, policy_format);
+}
+
+TrainedPolicy::TrainedPolicy(const Catalog& catalog, const TensorFile& file,
+                             const std::vector<std::string>& settings)
+    : task_(stored_task(catalog, file, settings)) {
+  require_same(file, "observations", describe(task_.actor()));
+  require_same(file, "joints", actuated_joints(task_));
+  policy_ = catalog.make<Policy>(entry(file, "policy", Json::value_t::string),
+                                 {file, task_.actor().size(), task_.action_size()});
+}
+
+}  // namespace deft

@@ -1,0 +1,245 @@
+#include <fmt/format.h>
+
+#include <deft/evaluation.hpp>
+#include <deft/threads.hpp>
+#include <deft/trained_policy.hpp>
+#include <deft/trainer.hpp>
+#include <deft/training.hpp>
+#include <optional>
+
+#include "run_folder.hpp"
+#include "run_record.hpp"
+#include "seeds.hpp"
+
+namespace deft {
+namespace {
+
+constexpr const char* checkpoint_format = "deft.checkpoint";
+constexpr const char* reference_physics = "bullet";
+constexpr int max_fault_notes = 10;
+
+/// The recipe's "run" section.
+struct Schedule {
+  float checkpoint_seconds;
+  int selections;  ///< Evaluations, a tenth of the budget apart and the last at its end.
+  int selection_episodes;
+  std::string selection_physics;
+  int closing_episodes;
+
+  explicit Schedule(const Options& options)
+      : checkpoint_seconds(options.number("checkpoint_seconds", 30, non_negative)),
+        selections(options.integer("selections", 3, {1, 10})),
+        selection_episodes(options.integer("selection_episodes", 128, {1, max_episodes})),
+        selection_physics(options.text("selection_physics", "simd")),
+        closing_episodes(options.integer("closing_episodes", 48, {1, max_episodes})) {}
+
+  [[nodiscard]] int selections_due(double progress) const {
+    return std::clamp(selections - static_cast<int>(std::ceil((1 - progress) * 10)), 0,
+                      selections - 1);
+  }
+};
+
+Options options_of(const Catalog& catalog, const TrainingSettings& settings,
+                   const RunRecord& record) {
+  Options options = settings.resume.empty() ? load_recipe(catalog, record.task, settings.recipe)
+                                            : Options(record.options, settings.resume.string());
+  for (const std::string& setting : settings.settings) options.set(setting);
+  return options;
+}
+
+class Run {
+ public:
+  Run(const Catalog& catalog, const TrainingSettings& settings, const TensorFile* checkpoint)
+      : catalog_(catalog),
+        settings_(settings),
+        record_(open_record(settings, checkpoint)),
+        task_(catalog, record_.task, options_of(catalog, settings, record_), /*training=*/true,
+              settings.progress),
+        schedule_(task_.options().section("run")),
+        trainer_(catalog.make<Trainer>(
+            record_.trainer,
+            {task_, task_.options().section(record_.trainer), record_.seed, settings.device})) {
+    task_.reject_unknown_options();
+    if (!catalog.has(Physics::kind, schedule_.selection_physics)) {
+      task_.options().section("run").fail(
+          "selection_physics",
+          unknown_name("physics", schedule_.selection_physics, catalog.names(Physics::kind)));
+    }
+    if (checkpoint != nullptr) trainer_->restore(*checkpoint);
+    batch_ = make_batch();
+    // The folder is touched only once every input has been accepted.
+    folder_ = std::make_unique<RunFolder>(
+        catalog,
+        checkpoint != nullptr ? settings.resume : RunFolder::claim(settings.out, record_.task),
+        record_.steps);
+    record_.options = task_.options().json();
+    Json recipe = {{"version", 1}, {"base", "none"}};
+    recipe.update(record_.options);
+    write_json(folder_->path() / "options.json", recipe);
+  }
+
+  TrainingResult finish() {
+    settings_.progress.note(fmt::format("training {} on {}: {} environments, {} threads, in {}",
+                                        record_.task, record_.physics, batch_->size(),
+                                        thread_count(), folder_->path().string()));
+    if (record_.progress() < 1) learn();
+    TrainingResult result{folder_->path(), record_.steps, record_.seconds, stopped(), {}};
+    if (result.interrupted) return result;
+    const TrainedPolicy selected(catalog_,
+                                 read_policy(catalog_, folder_->path() / policy_file_name));
+    result.evaluation =
+        evaluate(selected.task(), selected.policy(),
+                 {reference_physics, schedule_.closing_episodes, record_.seed, settings_.progress});
+    write_json(folder_->path() / "eval.json", result.evaluation);
+    return result;
+  }
+
+ private:
+  [[nodiscard]] bool stopped() const { return settings_.stop != nullptr && *settings_.stop; }
+
+  std::unique_ptr<Batch> make_batch() {
+    const auto seed = stream_seed(record_.seed, Stream::training, record_.steps);
+    try {
+      return std::make_unique<Batch>(
+          task_, BatchSettings{record_.physics, trainer_->environments(), seed});
+    } catch (const UnsupportedScene& error) {
+      if (record_.physics == reference_physics) throw;
+      settings_.progress.note(
+          fmt::format("{}; training on {} instead", error.what(), reference_physics));
+      record_.physics = reference_physics;
+      return make_batch();
+    }
+  }
+
+  void learn() {
+    const double seconds_before = record_.seconds;
+    const Stopwatch clock;
+    Stopwatch since_checkpoint;
+    Stopwatch since_log;
+    int selections = schedule_.selections_due(record_.progress());
+    for (bool last = false; !last;) {
+      Metrics metrics = trainer_->iterate(*batch_, record_.progress());
+      add_totals();
+      record_.seconds = seconds_before + clock.seconds();
+      last = record_.progress() >= 1 || stopped();
+      const int due = schedule_.selections_due(record_.progress());
+      const bool selecting = last || due > std::exchange(selections, due);
+      if (selecting) metrics["eval/score"] = select();
+      if (selecting || since_log.seconds() > 0.5) {
+        log(std::move(metrics), std::exchange(since_log, {}).seconds());
+      }
+      if (selecting || since_checkpoint.seconds() > schedule_.checkpoint_seconds) {
+        save();
+        since_checkpoint = {};
+      }
+    }
+    for (std::size_t index = 0; index < ever_earned_.size(); ++index) {
+      if (!ever_earned_[index])
+        settings_.progress.note(
+            fmt::format("reward '{}' stayed at zero", task_.rewards()[index].name));
+    }
+  }
+
+  void add_totals() {
+    const BatchTotals totals = batch_->take_totals();
+    record_.steps += totals.decisions;
+    record_.control_steps += totals.control_steps;
+    unlogged_ += totals;
+    for (const Fault& fault : totals.faults) {
+      if (++faults_ <= max_fault_notes) settings_.progress.note(fault.message());
+      if (faults_ == max_fault_notes)
+        settings_.progress.note("further faults are counted in the metrics");
+    }
+  }
+
+  void log(Metrics metrics, double seconds) {
+    const BatchTotals totals = std::exchange(unlogged_, {});
+    metrics["seconds"] = record_.seconds;
+    metrics["steps_per_s"] = static_cast<double>(totals.decisions) / seconds;
+    metrics["faults"] = static_cast<double>(totals.faults.size());
+    ever_earned_.resize(totals.rewards.size());
+    for (std::size_t index = 0; index < totals.rewards.size(); ++index) {
+      const double per_step = totals.rewards[index] /
+                              static_cast<double>(std::max<std::int64_t>(1, totals.control_steps));
+      metrics["reward/" + task_.rewards()[index].name] = per_step;
+      metrics["reward"] += per_step;
+      if (per_step != 0) ever_earned_[index] = true;
+    }
+    if (totals.episodes > 0) {
+      metrics["score"] = totals.score / static_cast<double>(totals.episodes);
+      // Episodes tend to end together, so the figure shown is smoothed over one per environment.
+      const double weight = std::min(1.0, static_cast<double>(totals.episodes) / batch_->size());
+      shown_score_ += weight * (metrics["score"] - shown_score_);
+    }
+    folder_->log(record_.steps, metrics);
+    settings_.progress.update(
+        "training", std::min(1.0, record_.progress()),
+        fmt::format("{:.1f} M steps, {:.0f} k/s, reward {:.3f}, score {:.2f}",
+                    static_cast<double>(record_.steps) / 1e6, metrics["steps_per_s"] / 1e3,
+                    metrics["reward"], shown_score_));
+  }
+
+  [[nodiscard]] TensorFile current_policy() const {
+    TensorFile file = describe_policy(task_, batch_->decision_interval());
+    file.source = "the policy in training";
+    file.description["training"].update({{"physics", record_.physics},
+                                         {"seed", record_.seed},
+                                         {"steps", record_.steps},
+                                         {"control_steps", record_.control_steps},
+                                         {"seconds", record_.seconds}});
+    trainer_->save_policy(file);
+    return file;
+  }
+
+  /// Scores the current policy, and keeps it if it is the best so far.
+  double select() {
+    const TensorFile file = current_policy();
+    const TrainedPolicy candidate(catalog_, file);
+    const auto score_on = [&](const std::string& physics, int episodes) {
+      return evaluate(candidate.task(), candidate.policy(),
+                      {physics, episodes, stream_seed(record_.seed, Stream::selection)})["score"];
+    };
+    Json score;
+    try {
+      score = score_on(schedule_.selection_physics, schedule_.selection_episodes);
+    } catch (const UnsupportedScene&) {
+      score = score_on(reference_physics, schedule_.closing_episodes);
+    }
+    if (record_.best_score.is_null() || score >= record_.best_score) {
+      file.write(folder_->path() / policy_file_name);
+      record_.best_score = score;
+    }
+    return score;
+  }
+
+  void save() const {
+    if (record_.best_score.is_null()) current_policy().write(folder_->path() / policy_file_name);
+    TensorFile file{.format = checkpoint_format, .description = {{"run", record_}}};
+    trainer_->save(file);
+    file.write(RunFolder::checkpoint_in(folder_->path()));
+  }
+
+  const Catalog& catalog_;
+  const TrainingSettings& settings_;
+  RunRecord record_;
+  Task task_;
+  Schedule schedule_;
+  std::shared_ptr<Trainer> trainer_;
+  std::unique_ptr<Batch> batch_;
+  std::unique_ptr<RunFolder> folder_;
+  BatchTotals unlogged_;
+  std::vector<bool> ever_earned_;
+  double shown_score_ = 0;
+  int faults_ = 0;
+};
+
+}  // namespace
+
+TrainingResult train(const Catalog& catalog, const TrainingSettings& settings) {
+  if (settings.resume.empty()) return Run(catalog, settings, nullptr).finish();
+  const TensorFile checkpoint =
+      TensorFile::read(RunFolder::checkpoint_in(settings.resume), checkpoint_format);
+  return Run(catalog, settings, &checkpoint).finish();
+}
+
+}  // namespace deft

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <mujoco/mujoco.h>
+
+#include <deft/mechanism.hpp>
+#include <memory>
+#include <vector>
+
+namespace deft::mujoco {
+
+template <class Type>
+using Owned = std::unique_ptr<Type, void (*)(Type*)>;
+
+/// A Scene compiled for MuJoCo.
+struct Model {
+  Model(const Scene& scene, const Mechanism& mechanism, double time_step);
+
+  Owned<mjModel> compiled{nullptr, mj_deleteModel};
+  std::vector<Part> part_of_geom;
+  std::vector<int> joints;         ///< MuJoCo's index of each of the robot's joints.
+  std::vector<int> object_bodies;  ///< MuJoCo's index of each object's body.
+};
+
+}  // namespace deft::mujoco

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <deft/random.hpp>
+#include <span>
+#include <string>
+#include <vector>
+
+namespace deft::learning {
+
+using Vector = Eigen::VectorXf;
+
+/// A multilayer perceptron computed by LibTorch on the calling thread. It owns no weights: they
+/// are a stretch of one flat vector, so optimisers and checkpoints treat all networks alike.
+///
+/// Back-propagation is written out, into buffers that are reused. Callers spread batches over
+/// deft's threads, so LibTorch's own stay idle.
+class Mlp {
+ public:
+  struct Layer {
+    int inputs = 0;
+    int outputs = 0;
+    int weight = 0;  ///< Where its outputs x inputs weights start in the flat vector.
+    int bias = 0;
+  };
+  /// One thread's activations.
+  struct Pass {
+    std::vector<Matrix> outputs;
+    std::vector<Matrix> gradients;
+  };
+
+  /// Its parameters start at `offset` in the flat vector. `activation` is "elu" or "relu".
+  Mlp(int offset, int inputs, const std::vector<int>& hidden, int outputs,
+      const std::string& activation);
+
+  [[nodiscard]] const std::vector<Layer>& layers() const { return layers_; }
+  [[nodiscard]] int end() const { return layers_.back().bias + layers_.back().outputs; }
+
+  void initialize(Vector& parameters, float output_gain, Random& random) const;
+  const Matrix& forward(const Vector& parameters, const ConstMatrixView& inputs, Pass& pass) const;
+  /// Follows `forward`. Overwrites this network's stretch of `gradient`.
+  void backward(const Vector& parameters, const ConstMatrixView& inputs,
+                const Matrix& output_gradient, Pass& pass, Vector& gradient) const;
+
+ private:
+  std::vector<Layer> layers_;
+  bool elu_;
+};
+
+/// Replaces a matrix by nearly the closest one whose singular values are all 1.
+void orthogonalize(MatrixView matrix);
+
+}  // namespace deft::learning

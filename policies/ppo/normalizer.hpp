@@ -1,0 +1,58 @@
+#pragma once
+
+#include <deft/math.hpp>
+
+namespace deft::learning {
+
+/// The count, mean and variance of each column of all the rows added so far.
+struct Moments {
+  double count = 0;
+  Eigen::ArrayXd mean;
+  Eigen::ArrayXd variance;
+
+  explicit Moments(Eigen::Index columns)
+      : mean(Eigen::ArrayXd::Zero(columns)), variance(Eigen::ArrayXd::Zero(columns)) {}
+
+  void add(const ConstMatrixView& rows) {
+    Moments part(rows.cols());
+    part.count = static_cast<double>(rows.rows());
+    for (const auto& row : rows.rowwise())
+      part.mean += row.transpose().array().cast<double>() / part.count;
+    for (const auto& row : rows.rowwise())
+      part.variance += (row.transpose().array().cast<double>() - part.mean).square();
+    part.variance /= part.count;
+    add(part);
+  }
+
+  void add(const Moments& other) {
+    if (other.count == 0) return;
+    count += other.count;
+    const double share = other.count / count;
+    const Eigen::ArrayXd shift = other.mean - mean;
+    mean += share * shift;
+    variance += share * (other.variance - variance) + share * (1 - share) * shift.square();
+  }
+};
+
+/// Centres, scales and clips observations.
+struct Normalizer {
+  static constexpr float clip = 6;
+  /// Keeps a value that barely varied in training from being magnified without bound later.
+  static constexpr double least_deviation = 1e-3;
+
+  Eigen::RowVectorXf mean;
+  Eigen::RowVectorXf scale;
+
+  explicit Normalizer(const Moments& moments)
+      : mean(moments.mean.cast<float>()),
+        scale((moments.variance.sqrt() + least_deviation).inverse().cast<float>()) {}
+
+  void apply(const ConstMatrixView& raw, MatrixView normalized) const {
+    for (Eigen::Index row = 0; row < raw.rows(); ++row) {
+      normalized.row(row) =
+          (raw.row(row) - mean).cwiseProduct(scale).cwiseMax(-clip).cwiseMin(clip);
+    }
+  }
+};
+
+}  // namespace deft::learning

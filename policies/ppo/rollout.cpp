@@ -1,0 +1,154 @@
+#include "rollout.hpp"
+
+#include <deft/threads.hpp>
+
+namespace deft::learning {
+namespace {
+
+/// Enough rows for fast matrix products, and few enough that their environments stay in cache.
+constexpr int chunk_rows = 64;
+constexpr int steps_per_moment_sample = 4;
+
+/// Neighbouring blocks, which one thread takes through the whole horizon without waiting for
+/// others.
+struct Chunk {
+  int first_block = 0;
+  int end_block = 0;
+  int first_row = 0;
+  int rows = 0;
+};
+
+std::vector<Chunk> split(const Batch& batch) {
+  std::vector<Chunk> chunks;
+  const int wanted_rows = std::clamp(batch.size() / 4, 1, chunk_rows);
+  for (int block = 0; const auto [first, count] : batch.blocks()) {
+    if (chunks.empty() || chunks.back().rows >= wanted_rows)
+      chunks.push_back({block, block, first, 0});
+    chunks.back().end_block = ++block;
+    chunks.back().rows += count;
+  }
+  return chunks;
+}
+
+/// Box-Muller on whole arrays, which vectorises.
+void fill_normal(Matrix& values, Random& random) {
+  static thread_local Eigen::ArrayXf radius;
+  static thread_local Eigen::ArrayXf angle;
+  const Eigen::Index half = (values.size() + 1) / 2;
+  radius.resize(half);
+  angle.resize(half);
+  for (Eigen::Index i = 0; i < half; ++i) {
+    radius[i] = 1 - random.uniform();
+    angle[i] = 2 * pi * random.uniform();
+  }
+  radius = (-2 * radius.log()).sqrt();
+  Eigen::Map<Eigen::ArrayXf> flat(values.data(), values.size());
+  flat.head(half) = radius * angle.cos();
+  flat.tail(values.size() - half) = (radius * angle.sin()).head(values.size() - half);
+}
+
+class Collector {
+ public:
+  Collector(const Agent& agent, Batch& batch, const Chunk& chunk, Rollout& rollout)
+      : agent_(agent),
+        batch_(batch),
+        chunk_(chunk),
+        rollout_(rollout),
+        normalizer_(agent.observations),
+        sigma_(agent.sigma()),
+        inputs_(chunk.rows, batch.observations().cols()),
+        actions_(chunk.rows, agent.actions) {}
+
+  void run(Random random, Moments& moments) {
+    const int horizon = agent_.settings.horizon;
+    for (int step = 0; step < horizon; ++step) {
+      if (step % steps_per_moment_sample == 0) moments.add(own(batch_.observations()));
+      decide(step, random);
+      for (int block = chunk_.first_block; block < chunk_.end_block; ++block) {
+        const auto [first, count] = batch_.blocks()[block];
+        batch_.step(block, actions_.middleRows(first - chunk_.first_row, count));
+      }
+      record_results(step);
+    }
+    const Matrix& next = evaluate(batch_.observations());
+    const auto discount =
+        static_cast<float>(std::pow(agent_.settings.discount, batch_.decision_interval()));
+    for (int row = 0; row < chunk_.rows; ++row) {
+      estimate_advantages(std::span(rollout_.samples).subspan(index(row, 0), horizon),
+                          value(next, row), discount, agent_.settings.lambda);
+    }
+  }
+
+ private:
+  [[nodiscard]] ConstMatrixView own(const Matrix& all) const {
+    return all.middleRows(chunk_.first_row, chunk_.rows);
+  }
+  [[nodiscard]] int index(int row, int step) const {
+    return (chunk_.first_row + row) * agent_.settings.horizon + step;
+  }
+  [[nodiscard]] float value(const Matrix& outputs, int row) const {
+    return agent_.value_mean + agent_.value_deviation * outputs(row, 0);
+  }
+
+  const Matrix& evaluate(const Matrix& raw) {
+    normalizer_.apply(own(raw), inputs_);
+    return agent_.critic.forward(agent_.parameters, inputs_, critic_pass_);
+  }
+
+  void decide(int step, Random& random) {
+    const Matrix& values = evaluate(batch_.observations());
+    const Matrix& means =
+        agent_.actor.forward(agent_.parameters, inputs_.leftCols(agent_.actor_inputs), actor_pass_);
+    const float log_sigma_sum = sigma_.array().log().sum();
+    fill_normal(actions_, random);
+    for (int row = 0; row < chunk_.rows; ++row) {
+      const int at = index(row, step);
+      rollout_.samples[at] = {
+          .value = value(values, row),
+          .log_probability = log_probability(actions_.row(row).squaredNorm(), log_sigma_sum)};
+      actions_.row(row) = means.row(row) + actions_.row(row).cwiseProduct(sigma_);
+      rollout_.actions.row(at) = actions_.row(row);
+      rollout_.observations.row(at) = inputs_.row(row);
+    }
+  }
+
+  void record_results(int step) {
+    const Matrix* final_values = nullptr;
+    for (int row = 0; row < chunk_.rows; ++row) {
+      Sample& sample = rollout_.samples[index(row, step)];
+      sample.reward = batch_.rewards()[chunk_.first_row + row];
+      sample.outcome = batch_.outcomes()[chunk_.first_row + row];
+      if (sample.outcome != Outcome::timed_out) continue;
+      if (final_values == nullptr) final_values = &evaluate(batch_.final_observations());
+      sample.final_value = value(*final_values, row);
+    }
+  }
+
+  const Agent& agent_;
+  Batch& batch_;
+  const Chunk& chunk_;
+  Rollout& rollout_;
+  Normalizer normalizer_;
+  Eigen::RowVectorXf sigma_;
+  Matrix inputs_, actions_;
+  Mlp::Pass actor_pass_, critic_pass_;
+};
+
+}  // namespace
+
+Moments Rollout::collect(const Agent& agent, Batch& batch, const Random& random) {
+  const int count = batch.size() * agent.settings.horizon;
+  observations.resize(count, batch.observations().cols());
+  actions.resize(count, agent.actions);
+  samples.resize(count);
+  const std::vector<Chunk> chunks = split(batch);
+  std::vector<Moments> seen(chunks.size(), Moments(observations.cols()));
+  parallel_for(static_cast<int>(chunks.size()), [&](int chunk) {
+    Collector(agent, batch, chunks[chunk], *this).run(random.fork(chunk), seen[chunk]);
+  });
+  Moments all(observations.cols());
+  for (const Moments& part : seen) all.add(part);
+  return all;
+}
+
+}  // namespace deft::learning

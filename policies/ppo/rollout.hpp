@@ -1,0 +1,19 @@
+#pragma once
+
+#include "agent.hpp"
+#include "objective.hpp"
+
+namespace deft::learning {
+
+/// The experience of one iteration. Sample i is step i % horizon of row i / horizon.
+struct Rollout {
+  Matrix observations;  ///< Normalised.
+  Matrix actions;
+  std::vector<Sample> samples;
+
+  /// Plays `horizon` decisions in every environment and estimates their advantages. Returns the
+  /// moments of a share of the raw observations.
+  Moments collect(const Agent& agent, Batch& batch, const Random& random);
+};
+
+}  // namespace deft::learning

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <deft/batch.hpp>
+#include <deft/options.hpp>
+
+namespace deft::learning {
+
+/// The recipe's "ppo" section. docs/training.md explains each key.
+struct Settings {
+  explicit Settings(const Options& options)
+      : environments(options.integer("environments", 256, {1, max_environments})),
+        horizon(options.integer("horizon", 16, {1, 4096})),
+        epochs(options.integer("epochs", 2, {1, 100})),
+        minibatch(options.integer("minibatch", 1024, {1, 1 << 24})),
+        actor(options.integers("actor", {128, 64}, {1, 4096})),
+        critic(options.integers("critic", {128, 64}, {1, 4096})),
+        activation(options.choice("activation", {"elu", "relu"})),
+        muon(options.choice("optimizer", {"muon", "adam"}) == "muon"),
+        learning_rate(options.number("learning_rate", 0.001, {0, 1})),
+        schedule(options.choice("schedule", {"linear", "constant", "adaptive"})),
+        target_kl(options.number("target_kl", 0.008, positive)),
+        discount(options.number("discount", 0.98, unit_interval)),
+        lambda(options.number("lambda", 0.9, unit_interval)),
+        clip(options.number("clip", 0.2, positive)),
+        clip_values(options.flag("clip_values", false)),
+        normalize_values(options.flag("normalize_values", true)),
+        max_gradient_norm(options.number("max_gradient_norm", 1, positive)),
+        sigma(options.number("sigma", 0.5, {0.001, 10})),
+        log_sigma(options.flag("log_sigma", true)),
+        entropy(options.number("entropy", 0, non_negative)),
+        mean_bound(options.number("mean_bound", 0, non_negative)),
+        shorten_interval_at(options.integers("shorten_interval_at", {}, non_negative)) {
+    constexpr std::size_t max_layers = 16;
+    constexpr std::int64_t max_samples = 1 << 24;
+    if (actor.size() > max_layers) options.fail("actor", "at most 16 layers");
+    if (critic.size() > max_layers) options.fail("critic", "at most 16 layers");
+    if (std::int64_t{environments} * horizon > max_samples)
+      options.fail("environments", "times horizon must be at most 16,777,216");
+  }
+
+  int environments, horizon, epochs, minibatch;
+  std::vector<int> actor, critic;
+  std::string activation;
+  bool muon;
+  float learning_rate;
+  std::string schedule;
+  float target_kl;
+  float discount;  ///< Per control step, so that it keeps its meaning at any decision interval.
+  float lambda, clip;
+  bool clip_values, normalize_values;
+  float max_gradient_norm, sigma;
+  bool log_sigma;
+  float entropy, mean_bound;
+  std::vector<int> shorten_interval_at;  ///< Millions of decisions.
+};
+
+}  // namespace deft::learning

@@ -1,0 +1,1 @@
+deft_add_plugin(fingertip_force SOURCES fingertip_force/fingertip_force.cpp)

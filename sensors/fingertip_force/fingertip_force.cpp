@@ -1,0 +1,94 @@
+// What each finger's pad feels, summed from the contacts of the last physics step.
+#include <deft/sensor.hpp>
+
+namespace deft {
+namespace {
+
+class FingertipForce : public Copyable<FingertipForce, Sensor> {
+ public:
+  explicit FingertipForce(const Context& context)
+      : in_pad_frame_(context.options.choice("frame", {"pad", "world"}) == "pad"),
+        finger_of_link_(context.scene.robot.links.size(), -1) {
+    if (const std::string other = context.options.text("object", ""); !other.empty()) {
+      only_ = context.scene.object(other);
+    }
+    for (const Finger& finger : context.scene.robot.fingers()) {
+      finger_of_link_[finger.pad] = static_cast<int>(pads_.size());
+      pads_.push_back(finger.pad);
+    }
+    touches_.resize(pads_.size());
+  }
+
+  void measure(const State& state, Random& /*random*/, Recorder& out) override {
+    std::ranges::fill(touches_, Touch{});
+    for (const Contact& contact : state.contacts) {
+      feel(state, contact, contact.first, contact.second);
+      feel(state, contact, contact.second, contact.first);
+    }
+    for (std::size_t finger = 0; finger < pads_.size(); ++finger) {
+      Touch& touch = touches_[finger];
+      if (touch.load <= 0) continue;
+      const Vec3 normal = touch.pressure.normalized();
+      touch.magnitude = touch.force.norm();
+      touch.normal = touch.force.dot(normal);
+      touch.shear = (touch.force - touch.normal * normal).norm();
+      touch.position /= touch.load;
+      if (!in_pad_frame_) continue;
+      const Pose& pad = state.links[pads_[finger]].pose;
+      touch.force = pad.orientation.conjugate() * touch.force;
+      touch.torque = pad.orientation.conjugate() * touch.torque;
+      touch.position = pad.to_local(touch.position);
+    }
+    record(out, "force", &Touch::force);
+    record(out, "torque", &Touch::torque);
+    record(out, "position", &Touch::position);
+    record(out, "magnitude", &Touch::magnitude);
+    record(out, "normal", &Touch::normal);
+    record(out, "shear", &Touch::shear);
+  }
+
+ private:
+  struct Touch {
+    Vec3 force = Vec3::Zero();     // On the finger, N.
+    Vec3 torque = Vec3::Zero();    // About the pad link's origin, N m.
+    Vec3 position = Vec3::Zero();  // The centre of pressure; zero without touch.
+    Vec3 pressure = Vec3::Zero();  // The force without friction.
+    float load = 0;
+    float magnitude = 0;
+    float normal = 0;
+    float shear = 0;
+  };
+
+  void feel(const State& state, const Contact& contact, Part part, Part other) {
+    if (part.link < 0 || finger_of_link_[part.link] < 0 || (only_ >= 0 && other.object != only_))
+      return;
+    Touch& touch = touches_[finger_of_link_[part.link]];
+    const Vec3 force = contact.force_on(part);
+    const float load = contact.force.dot(contact.normal);
+    touch.force += force;
+    touch.torque += (contact.position - state.links[part.link].pose.position).cross(force);
+    touch.position += load * contact.position;
+    touch.pressure += force.dot(contact.normal) * contact.normal;
+    touch.load += load;
+  }
+
+  void record(Recorder& out, std::string_view name, Vec3 Touch::* member) const {
+    auto vectors = out.vectors(name, touches_.size());
+    for (int finger = 0; const Touch& touch : touches_) vectors.col(finger++) = touch.*member;
+  }
+
+  void record(Recorder& out, std::string_view name, float Touch::* member) const {
+    std::ranges::transform(touches_, out.field(name, touches_.size()).begin(), member);
+  }
+
+  bool in_pad_frame_;
+  int only_ = -1;
+  std::vector<int> finger_of_link_;
+  std::vector<int> pads_;
+  std::vector<Touch> touches_;
+};
+
+}  // namespace
+}  // namespace deft
+
+DEFT_SENSOR(fingertip_force, deft::FingertipForce);
