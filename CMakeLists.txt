@@ -11,6 +11,10 @@ if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release)
 endif()
 add_compile_options(-Wall -Wextra -Wpedantic -Werror -fno-math-errno)
+# The conda linker looks for the libraries of libraries only where it is told.
+list(TRANSFORM CMAKE_PREFIX_PATH APPEND /lib OUTPUT_VARIABLE prefix_libraries)
+list(TRANSFORM prefix_libraries PREPEND LINKER:-rpath-link,)
+add_link_options(${prefix_libraries})
 
 # The library finds its plugins in the folder deft/ beside it.
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
@@ -33,6 +37,10 @@ add_subdirectory(sensors)
 add_subdirectory(rewards)
 add_subdirectory(tasks)
 add_subdirectory(cli)
+
+# The program and its plugins, without the tests.
+get_property(plugins GLOBAL PROPERTY DEFT_PLUGIN_TARGETS)
+add_custom_target(deft_program DEPENDS deft ${plugins})
 
 if(DEFT_BUILD_TESTS)
   enable_testing()

@@ -4,24 +4,23 @@ channels:
   - nodefaults
 dependencies:
   - gxx_linux-64=14
-  - cmake>=3.28
-  - ninja
+  - cmake=4
+  - ninja=1
   - libtorch=2.14.1=cpu*
   - bullet-cpp=3.25
   - eigen=5
-  - libboost-devel
-  - nlohmann_json
-  - fmt
+  - libboost-devel=1.90
+  - nlohmann_json=3.12
+  - fmt=12
   - catch2=3
-  - cli11
-  - tbb-devel
-  - xsimd
-  - urdfdom=5
-  - assimp=6
+  - cli11=2
+  - tbb-devel=2023
+  - xsimd=14
   - embree=4
-  - libcoacd
-  - libonnx
-  - libmujoco=3.12
-  - ffmpeg
-  - clang-tools=22
-  - clang-22
+  - libprotobuf=7.35
+  - assimp=6
+  - libcoacd=1
+# ./run adds each of these the first time that it is needed.
+# extra video: ffmpeg=9
+# extra peer: libmujoco=3.12
+# extra lint: clang-tools=22 clang-22

@@ -9,5 +9,5 @@ target_compile_definitions(deft_core PUBLIC EIGEN_MAX_ALIGN_BYTES=16 PRIVATE BOO
 target_compile_options(deft_core PRIVATE -fno-semantic-interposition)
 target_link_libraries(
   deft_core
-  PUBLIC Eigen3::Eigen fmt::fmt nlohmann_json::nlohmann_json TBB::tbb
-  PRIVATE Boost::headers ${CMAKE_DL_LIBS})
+  PUBLIC Eigen3::Eigen fmt::fmt nlohmann_json::nlohmann_json
+  PRIVATE Boost::headers TBB::tbb ${CMAKE_DL_LIBS})

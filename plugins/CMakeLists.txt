@@ -1,3 +1,6 @@
 add_subdirectory(bullet)
 add_subdirectory(mujoco)
+add_subdirectory(render)
 add_subdirectory(simd)
+add_subdirectory(tensorboard)
+add_subdirectory(video)

@@ -1,0 +1,41 @@
+find_package(Catch2 3 REQUIRED CONFIG)
+include(Catch)
+
+set(test_plugins ${CMAKE_CURRENT_BINARY_DIR}/plugins)
+set(DEFT_PLUGIN_DIRECTORY ${test_plugins}/good)
+deft_add_plugin(slider SOURCES plugins/slider.cpp)
+foreach(fault undefined_symbol wrong_abi duplicate no_plugin)
+  add_library(${fault} MODULE plugins/broken.cpp)
+  target_compile_definitions(${fault} PRIVATE BROKEN_${fault})
+  set_target_properties(${fault} PROPERTIES PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${test_plugins}/broken)
+endforeach()
+
+# Tests spend their time in the library, so they are built without optimisation, which is quicker.
+add_compile_options(-O0)
+
+add_library(test_support STATIC support/support.cpp)
+target_link_libraries(test_support PUBLIC deft::core Catch2::Catch2WithMain)
+target_include_directories(test_support PUBLIC .)
+target_compile_definitions(
+  test_support
+  PUBLIC DEFT_TEST_PLUGINS="${test_plugins}" DEFT_SOURCE="${PROJECT_SOURCE_DIR}"
+         DEFT_PROGRAM="$<TARGET_FILE:deft>" DEFT_EXAMPLE="$<TARGET_FILE:train_die>")
+
+file(GLOB sources CONFIGURE_DEPENDS cli/*.cpp core/*.cpp physics/*.cpp robots/*.cpp sensors/*.cpp tasks/*.cpp)
+add_executable(deft_tests ${sources})
+target_link_libraries(deft_tests PRIVATE test_support Boost::headers)
+if(TARGET mujoco::mujoco)
+  target_link_libraries(deft_tests PRIVATE mujoco::mujoco)
+  target_compile_definitions(deft_tests PRIVATE DEFT_HAS_MUJOCO)
+endif()
+catch_discover_tests(deft_tests DISCOVERY_MODE PRE_TEST)
+
+add_executable(learning_tests policies/ppo_test.cpp)
+target_link_libraries(learning_tests PRIVATE test_support deft_learning)
+catch_discover_tests(learning_tests DISCOVERY_MODE PRE_TEST)
+
+add_executable(consumer plugins/consumer.cpp)
+target_link_libraries(consumer PRIVATE deft::core)
+target_compile_options(consumer PRIVATE -fsanitize=address)
+target_link_options(consumer PRIVATE -fsanitize=address)
+add_test(NAME "a program under AddressSanitizer steps Bullet and outlives its catalog" COMMAND consumer)

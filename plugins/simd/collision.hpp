@@ -37,7 +37,7 @@ class ShapeTest {
 
   void run(Mask near) {
     const Vector offset = probe_at_.center - target_at_.center;
-    near &= dot(offset, offset) < square(probe_.bound + target_.bound + contact_reach);
+    near &= dot(offset, offset) < square(probe_.bound + target_.bound + manifold_.reach());
     if (none(near)) return;
     if (target_.dimensions < 2) {
       capsule_against_capsule(near, offset);
@@ -50,7 +50,7 @@ class ShapeTest {
   }
 
  private:
-  [[nodiscard]] float core_reach() const { return radii_ + contact_reach; }
+  [[nodiscard]] float core_reach() const { return radii_ + manifold_.reach(); }
   [[nodiscard]] Real feature(int index) const {
     return {static_cast<float>(first_feature_ + index)};
   }

@@ -129,12 +129,6 @@ struct Workspace {
     const auto grow = [](auto& items, std::size_t size) {
       if (items.size() < size) items.resize(size);
     };
-    std::size_t most_contacts = 0;
-    std::size_t most_columns = 0;
-    for (const Plan::Pair& pair : plan.pairs) {
-      most_contacts += pair.capacity;
-      most_columns += pair.capacity * pair.dofs.size();
-    }
     grow(frames, plan.world_frame() + 1);
     grow(loads, plan.world_frame() + 1);
     grow(efforts, plan.dof_count());
@@ -144,8 +138,8 @@ struct Workspace {
     grow(change, plan.dof_count() + object_dofs);
     grow(joint_rows, plan.dof_count());
     grow(colliders, plan.colliders.size());
-    grow(contacts, most_contacts);
-    grow(jacobians, most_columns);
+    grow(contacts, plan.most_contacts);
+    grow(jacobians, plan.most_columns);
   }
 };
 

@@ -19,6 +19,12 @@ class FlushDenormals {
   unsigned saved_ = _mm_getcsr();
 };
 
+/// One per thread rather than per block, so that it stays in cache.
+[[gnu::noinline]] Workspace& thread_workspace() {
+  static thread_local Workspace work;
+  return work;
+}
+
 class Engine final : public Physics {
  public:
   Engine(const Plan& plan, int copies) : plan_(plan), blocks_((copies + lanes - 1) / lanes) {
@@ -56,9 +62,7 @@ class Engine final : public Physics {
   }
 
   void step(int index, std::span<const float> targets, std::span<State> states) override {
-    // One per thread rather than per block, so that it stays in cache.
-    static thread_local Workspace shared;
-    Workspace& work = shared;
+    Workspace& work = thread_workspace();
     work.fit(plan_);
     const FlushDenormals flush;
     Block& block = blocks_[index];

@@ -34,6 +34,7 @@ class Manifold {
     if (size_ < pair_.capacity && any(touch.gap < no_gap)) touches_[size_++] = touch;
   }
 
+  [[nodiscard]] float reach() const { return pair_.reach; }
   [[nodiscard]] std::span<const Touch> touches() const { return std::span(touches_).first(size_); }
 
  private:

@@ -112,6 +112,9 @@ void list_pairs(Plan& plan) {
     pair.frames = {mount_of(plan, parts[0]).first, mount_of(plan, parts[1]).first};
     const bool self = parts[1].link >= 0;
     pair.margin = contact_margin(parts);
+    // Links are near their neighbours all the time, and meet them more slowly than they meet
+    // objects.
+    pair.reach = self ? contact_reach / 2 : contact_reach;
     int possible_contacts = 0;
     for (const int first : colliders_of(parts[0])) {
       for (const int second : colliders_of(parts[1])) {
@@ -130,6 +133,8 @@ void list_pairs(Plan& plan) {
     const auto parting = std::ranges::mismatch(pair.dofs, second).in2;
     pair.shared = static_cast<int>(parting - second.begin());
     pair.dofs.insert(pair.dofs.end(), parting, second.end());
+    plan.most_contacts += pair.capacity;
+    plan.most_columns += pair.capacity * pair.dofs.size();
   }
 }
 

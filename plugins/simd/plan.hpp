@@ -56,6 +56,7 @@ struct Plan {
     std::vector<Test> tests;
     int capacity = 1;
     float margin = 0;
+    float reach = 0;
     /// The first frame's chain, then the rest of the second's; the two share `shared` dofs.
     std::vector<int> dofs;
     int shared = 0;
@@ -85,6 +86,8 @@ struct Plan {
   int motion_count = 0;
   std::vector<Collider> colliders;
   std::vector<Pair> pairs;
+  std::size_t most_contacts = 0;
+  std::size_t most_columns = 0;  ///< Of all contacts' Jacobians.
 };
 
 }  // namespace deft::simd

@@ -161,6 +161,8 @@ inline void solve(const Plan& plan, Block& block, Workspace& work) {
   const std::span contacts(work.contacts.data(), work.contact_count);
   for (int sweep = 0; sweep < plan.iterations; ++sweep) {
     for (ContactRows& rows : contacts) relax_contact(plan.pairs[rows.pair], rows, work);
+    // Joint rows converge faster than contacts, so every other sweep, the last included, will do.
+    if ((plan.iterations - sweep) % 2 == 0) continue;
     for (int dof = 0; dof < plan.dof_count(); ++dof) relax_joint(plan, dof, block, work);
   }
   block.past_contacts.clear();

@@ -47,7 +47,8 @@ Agent::Agent(const Settings& settings, const Task& task, Random random)
     : settings(settings),
       actor_inputs(task.actor().size()),
       actions(task.action_size()),
-      actor(0, actor_inputs, settings.actor, actions, settings.activation),
+      actor(0, actor_inputs, settings.actor, actions + (settings.state_sigma ? 1 : 0),
+            settings.activation),
       critic(actor.end(), task.critic().size(), settings.critic, 1, settings.activation),
       parameters(critic.end() + actions),
       optimizer(critic.end() + actions,
@@ -78,7 +79,9 @@ void Agent::save_policy(TensorFile& file) const {
   const Normalizer normalizer(observations);
   file.description["policy"] = "mlp";
   file.description["activation"] = settings.activation;
-  put(file, slices("actor", actor), parameters.data());
+  std::vector<Slice> layers = slices("actor", actor);
+  for (Slice& last : std::span(layers).last(2)) last.shape[0] = actions;
+  put(file, layers, parameters.data());
   put(file, {{"normalizer.mean", 0, {actor_inputs}}}, normalizer.mean.data());
   put(file, {{"normalizer.scale", 0, {actor_inputs}}}, normalizer.scale.data());
   file.tensors["normalizer.clip"] = {{1}, {Normalizer::clip}};

@@ -8,11 +8,19 @@
 
 namespace deft::learning {
 
+inline constexpr float max_log_sigma_factor = 2;
+
 /// Everything that PPO learns, and so everything that a checkpoint holds.
 struct Agent {
   Agent(const Settings& settings, const Task& task, Random random);
 
   [[nodiscard]] Eigen::RowVectorXf sigma() const;
+  /// From a row of the actor's outputs.
+  [[nodiscard]] float log_sigma_factor(const Matrix& outputs, Eigen::Index row) const {
+    return settings.state_sigma
+               ? std::clamp(outputs(row, actions), -max_log_sigma_factor, max_log_sigma_factor)
+               : 0;
+  }
   /// Sets the units of the critic's output, changing its last layer so that values stay the same.
   void rescale_values(float mean, float deviation);
 

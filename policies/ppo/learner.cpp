@@ -58,22 +58,34 @@ void Learner::Shard::differentiate(const Agent& agent, const Rollout& rollout,
   Row sigma_gradient =
       Row::Constant(agent.actions, -settings.entropy * weight * static_cast<float>(rows));
   Row deviations(agent.actions);
-  mean_gradient.resize(rows, agent.actions);
+  mean_gradient.resize(rows, means.cols());
+  const auto actions = static_cast<float>(agent.actions);
   for (Eigen::Index row = 0; row < rows; ++row) {
     const Sample& sample = rollout.samples[samples[row]];
-    const auto mean = means.row(row).array();
-    deviations = (rollout.actions.row(samples[row]).array() - mean) * precision;
+    const auto mean = means.row(row).head(agent.actions).array();
+    const float log_factor = agent.log_sigma_factor(means, row);
+    const float shrink = std::exp(-log_factor);
+    deviations = (rollout.actions.row(samples[row]).array() - mean) * precision * shrink;
+    const float squares = deviations.square().sum();
     const float log_ratio = std::min(
-        log_probability(deviations.square().sum(), log_sigma_sum) - sample.log_probability, 10.F);
+        log_probability(squares, log_sigma_sum + actions * log_factor) - sample.log_probability,
+        10.F);
     const float ratio = std::exp(log_ratio);
     const float slope =
         weight * surrogate_slope(
                      ratio, (sample.advantage - scale.advantage_mean) / scale.advantage_deviation,
                      settings.clip);
-    mean_gradient.row(row) =
-        slope * deviations * precision +
+    mean_gradient.row(row).head(agent.actions) =
+        slope * shrink * deviations * precision +
         2 * weight * settings.mean_bound * (mean - mean.max(-mean_limit).min(mean_limit));
     sigma_gradient += slope * (deviations.square() - 1);
+    if (settings.state_sigma) {
+      // Past the clamp, only a pull back towards it is left.
+      const float excess = means(row, agent.actions) - log_factor;
+      mean_gradient(row, agent.actions) =
+          excess != 0 ? weight * excess
+                      : slope * (squares - actions) - weight * settings.entropy * actions;
+    }
     losses.kl += ratio - 1 - log_ratio;
     losses.clipped += std::abs(ratio - 1) > settings.clip ? 1 : 0;
   }

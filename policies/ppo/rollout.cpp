@@ -103,10 +103,13 @@ class Collector {
     fill_normal(actions_, random);
     for (int row = 0; row < chunk_.rows; ++row) {
       const int at = index(row, step);
-      rollout_.samples[at] = {
-          .value = value(values, row),
-          .log_probability = log_probability(actions_.row(row).squaredNorm(), log_sigma_sum)};
-      actions_.row(row) = means.row(row) + actions_.row(row).cwiseProduct(sigma_);
+      const float log_factor = agent_.log_sigma_factor(means, row);
+      rollout_.samples[at] = {.value = value(values, row),
+                              .log_probability = log_probability(
+                                  actions_.row(row).squaredNorm(),
+                                  log_sigma_sum + log_factor * static_cast<float>(agent_.actions))};
+      actions_.row(row) = means.row(row).head(agent_.actions) +
+                          std::exp(log_factor) * actions_.row(row).cwiseProduct(sigma_);
       rollout_.actions.row(at) = actions_.row(row);
       rollout_.observations.row(at) = inputs_.row(row);
     }

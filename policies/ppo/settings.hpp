@@ -27,6 +27,7 @@ struct Settings {
         max_gradient_norm(options.number("max_gradient_norm", 1, positive)),
         sigma(options.number("sigma", 0.5, {0.001, 10})),
         log_sigma(options.flag("log_sigma", true)),
+        state_sigma(options.flag("state_sigma", false)),
         entropy(options.number("entropy", 0, non_negative)),
         mean_bound(options.number("mean_bound", 0, non_negative)),
         shorten_interval_at(options.integers("shorten_interval_at", {}, non_negative)) {
@@ -50,6 +51,7 @@ struct Settings {
   bool clip_values, normalize_values;
   float max_gradient_norm, sigma;
   bool log_sigma;
+  bool state_sigma;  ///< The actor has one more output: the log of a factor on every sigma.
   float entropy, mean_bound;
   std::vector<int> shorten_interval_at;  ///< Millions of decisions.
 };

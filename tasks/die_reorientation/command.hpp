@@ -15,9 +15,16 @@ struct Gates {
   float alignment = std::cos(radians(16));
   float distance = 0.12F;  ///< From the rest point, m.
   float spin = 1.25F;      ///< rad/s
+  int pace = 1;            ///< What each step that passes adds to the hold.
 
   /// The tighter ones that DICE's text names. Its code, which made its results, has the defaults.
   static Gates article() { return {.distance = 0.05F, .spin = 1}; }
+
+  /// For training only: `ease` runs from 0, these gates, to 1, a short hold at any moderate spin.
+  [[nodiscard]] Gates eased(float ease) const {
+    return {alignment - 0.03F * ease, distance, spin * (1 + 4 * ease),
+            1 + static_cast<int>(4.5F * ease)};
+  }
 };
 
 /// The face that should be up, and how near the die is to that.
@@ -35,7 +42,7 @@ struct Command {
     const bool passes = normal.z() >= gates.alignment &&
                         (die.pose.position - rest_point()).norm() <= gates.distance &&
                         die.angular_velocity.norm() <= gates.spin;
-    held = passes ? held + 1 : 0;
+    held = passes ? std::min(held + gates.pace, hold_steps) : 0;
   }
   [[nodiscard]] bool complete() const { return held >= hold_steps; }
   /// Any face but this one.

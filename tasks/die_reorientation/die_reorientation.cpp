@@ -24,7 +24,8 @@ struct Setup {
         paper_layout(context.options.choice("observation", {"paper", "symmetric"}) == "paper"),
         // DICE weights the new target by 0.3 on each of a control step's two physics steps.
         smoothing(context.options.number("smoothing", 0.51, {0.01, 1})),
-        training(context.training) {
+        training(context.training),
+        eased_commands(context.options.integer("eased_commands", 0, {0, 1000})) {
     const Options randomize = context.options.section("randomize");
     mass_scale = randomize.interval("mass", {1, 1}, {0.01, 100});
     friction = randomize.interval("friction", {1, 1}, {0, 10});
@@ -38,7 +39,9 @@ struct Setup {
   bool paper_layout;
   float smoothing;
   bool training;
-  Bounds mass_scale, friction, gain_scale;  // In training only.
+  // In training only:
+  int eased_commands;
+  Bounds mass_scale, friction, gain_scale;
 };
 
 class DieReorientation : public Copyable<DieReorientation, Env> {
@@ -90,7 +93,7 @@ class DieReorientation : public Copyable<DieReorientation, Env> {
     ++steps_;
     if (setup_->paper_layout) touch_.update(state, random);
     previous_ = command_;
-    command_.advance(die, setup_->gates);
+    command_.advance(die, setup_->gates.eased(ease()));
     reached_ = command_;
     if (command_.complete()) {
       completed_.push_back({command_.face, steps_ - std::exchange(commanded_at_, steps_)});
@@ -120,6 +123,7 @@ class DieReorientation : public Copyable<DieReorientation, Env> {
   }
   void observe_privileged(const State& state, Recorder& out) const override {
     if (setup_->paper_layout) observe_paper_privileged(view(state), out);
+    if (setup_->eased_commands > 0) out.put("ease", ease());
   }
 
   [[nodiscard]] float score() const override { return static_cast<float>(completed_.size()); }
@@ -138,6 +142,13 @@ class DieReorientation : public Copyable<DieReorientation, Env> {
  private:
   [[nodiscard]] View view(const State& state) const {
     return {scene().robot, state, command_, targets_, touch_[force_], touch_[torque_]};
+  }
+
+  /// Exploration noise shakes the die, so a beginner would never finish a hold and never get a
+  /// second command. In training, the gates start loose and tighten with each command completed.
+  [[nodiscard]] float ease() const {
+    if (!setup_->training || std::ssize(completed_) >= setup_->eased_commands) return 0;
+    return 1 - score() / static_cast<float>(setup_->eased_commands);
   }
 
   void choose_dynamics(Dynamics& dynamics, Random& random) const {

@@ -1,0 +1,88 @@
+#include "ray_scene.hpp"
+
+#include <stdexcept>
+
+namespace deft::render {
+namespace {
+
+RTCRay make_ray(const Vec3& origin, const Vec3& direction) {
+  return {origin.x(), origin.y(), origin.z(), 0, direction.x(), direction.y(), direction.z(), 0,
+          unlimited,  ~0U,        0,          0};
+}
+
+template <class Item>
+void fill_buffer(RTCGeometry geometry, RTCBufferType type, RTCFormat format,
+                 const std::vector<Item>& items) {
+  std::ranges::copy(items, static_cast<Item*>(rtcSetNewGeometryBuffer(geometry, type, 0, format,
+                                                                      sizeof(Item), items.size())));
+}
+
+}  // namespace
+
+RayScene::RayScene(const Scene& scene) : device_(rtcNewDevice(nullptr), rtcReleaseDevice) {
+  if (!device_) throw std::runtime_error("Embree did not start");
+  world_.reset(rtcNewScene(device_.get()), rtcReleaseScene);
+  const auto add_shapes = [this](Part part, const std::vector<Shape>& shapes) {
+    for (const Shape& shape : shapes) add({part, shape}, tessellate(shape));
+  };
+  for (int index = 0; const Link& link : scene.robot.links)
+    add_shapes(Part::of_link(index++), link.shapes);
+  for (int index = 0; const Object& object : scene.objects) {
+    add_shapes(Part::of_object(index), object.shapes);
+    ++index;
+  }
+}
+
+void RayScene::add(const Surface& surface, const TriangleMesh& mesh) {
+  RTCGeometry triangles = rtcNewGeometry(device_.get(), RTC_GEOMETRY_TYPE_TRIANGLE);
+  fill_buffer(triangles, RTC_BUFFER_TYPE_VERTEX, RTC_FORMAT_FLOAT3, mesh.vertices);
+  fill_buffer(triangles, RTC_BUFFER_TYPE_INDEX, RTC_FORMAT_UINT3, mesh.triangles);
+  rtcCommitGeometry(triangles);
+  RTCScene local = rtcNewScene(device_.get());
+  rtcAttachGeometry(local, triangles);
+  rtcCommitScene(local);
+  RTCGeometry instance = rtcNewGeometry(device_.get(), RTC_GEOMETRY_TYPE_INSTANCE);
+  rtcSetGeometryInstancedScene(instance, local);
+  rtcAttachGeometryByID(world_.get(), instance, surfaces_.size());
+  rtcReleaseGeometry(instance);
+  rtcReleaseScene(local);
+  rtcReleaseGeometry(triangles);
+  surfaces_.push_back(surface);
+}
+
+void RayScene::place(const State& state) {
+  for (unsigned index = 0; Surface& surface : surfaces_) {
+    surface.pose = (surface.part.link >= 0 ? state.links[surface.part.link]
+                                           : state.objects[surface.part.object])
+                       .pose;
+    Eigen::Matrix<float, 3, 4> matrix;
+    matrix << surface.pose.orientation.toRotationMatrix(), surface.pose.position;
+    RTCGeometry instance = rtcGetGeometry(world_.get(), index++);
+    rtcSetGeometryTransform(instance, 0, RTC_FORMAT_FLOAT3X4_COLUMN_MAJOR, matrix.data());
+    rtcCommitGeometry(instance);
+  }
+  rtcCommitScene(world_.get());
+}
+
+std::optional<RayScene::Hit> RayScene::cast(const Vec3& origin, const Vec3& direction) const {
+  RTCRayHit query{make_ray(origin, direction), {}};
+  query.hit.geomID = query.hit.instID[0] = RTC_INVALID_GEOMETRY_ID;
+  rtcIntersect1(world_.get(), &query);
+  if (query.hit.geomID == RTC_INVALID_GEOMETRY_ID) return std::nullopt;
+  const Surface& surface = surfaces_[query.hit.instID[0]];
+  const Vec3 point = origin + query.ray.tfar * direction;
+  const Vec3 local = surface.pose.to_local(point);
+  const Vec3 normal = surface.pose.orientation *
+                      (surface.shape && surface.shape->radius > 0
+                           ? distance(*surface.shape, local).normal
+                           : Vec3(query.hit.Ng_x, query.hit.Ng_y, query.hit.Ng_z).normalized());
+  return Hit{surface.part, point, local, normal};
+}
+
+bool RayScene::blocked(const Vec3& origin, const Vec3& direction) const {
+  RTCRay ray = make_ray(origin, direction);
+  rtcOccluded1(world_.get(), &ray);
+  return ray.tfar < 0;
+}
+
+}  // namespace deft::render

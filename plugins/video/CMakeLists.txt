@@ -1,0 +1,1 @@
+deft_add_plugin(video SOURCES ffmpeg.cpp)

@@ -1,0 +1,235 @@
+#include <deft/threads.hpp>
+#include <deft/trained_policy.hpp>
+#include <fstream>
+#include <numeric>
+
+#include "ppo/learner.hpp"
+#include "support/support.hpp"
+
+namespace deft::learning {
+namespace {
+
+using namespace deft::test;
+
+/// PPO's parts on the slider task.
+struct Student {
+  explicit Student(const std::vector<std::string>& assignments = {},
+                   const std::string& name = "slider")
+      : task(Task::from_recipe(catalog(), name, "fast", assignments)),
+        settings(task.options().section("ppo")),
+        agent(settings, task, Random(1)) {}
+
+  /// One update on a batch that depends only on `seed` and the agent.
+  void update(int seed) {
+    Batch batch(task, {.environments = 64, .seed = static_cast<std::uint64_t>(seed)});
+    const Moments seen = rollout.collect(agent, batch, Random(seed));
+    if (agent.observations.count > 0) learner.learn(agent, rollout, 0, Random(seed));
+    agent.observations.add(seen);
+  }
+
+  [[nodiscard]] TensorFile checkpoint() const {
+    TensorFile file{.format = "deft.checkpoint"};
+    agent.save(file);
+    return file;
+  }
+
+  Task task;
+  Settings settings;
+  Agent agent;
+  Rollout rollout;
+  Learner learner;
+};
+
+/// The loss, written plainly and apart from the learner's hand-made gradient.
+double loss(const Agent& agent, const Rollout& rollout) {
+  const Settings& settings = agent.settings;
+  Mlp::Pass actor;
+  Mlp::Pass critic;
+  const Matrix& means = agent.actor.forward(
+      agent.parameters, rollout.observations.leftCols(agent.actor_inputs), actor);
+  const Matrix& values = agent.critic.forward(agent.parameters, rollout.observations, critic);
+  double total = 0;
+  for (int row = 0; const Sample& sample : rollout.samples) {
+    const double sigma = agent.sigma()[0] * std::exp(agent.log_sigma_factor(means, row));
+    const double deviation = (rollout.actions(row, 0) - means(row, 0)) / sigma;
+    const double ratio =
+        std::exp(-deviation * deviation / 2 - std::log(sigma) - sample.log_probability);
+    total -= std::min(
+        ratio * sample.advantage,
+        std::clamp<double>(ratio, 1 - settings.clip, 1 + settings.clip) * sample.advantage);
+    total += settings.mean_bound * square(std::max(0.F, std::abs(means(row, 0)) - 1.1F)) -
+             settings.entropy * std::log(sigma);
+    const float target = sample.value + sample.advantage;
+    const float clipped =
+        sample.value + std::clamp(values(row, 0) - sample.value, -settings.clip, settings.clip);
+    total += std::max(square(values(row, 0) - target), square(clipped - target));
+    ++row;
+  }
+  return total / static_cast<double>(rollout.samples.size());
+}
+
+long process_status(const std::string& field) {
+  std::ifstream status("/proc/self/status");
+  std::string word;
+  while (status >> word && word != field) {
+  }
+  long value = -1;
+  status >> value;
+  return value;
+}
+
+}  // namespace
+
+TEST_CASE("a time-out adds the value of the final observation, and a drop adds nothing") {
+  const auto advantages = [](Outcome middle) {
+    std::array<Sample, 3> samples{
+        {{.reward = 1, .value = 10},
+         {.reward = 2, .outcome = middle, .value = 20, .final_value = 100},
+         {.reward = 3, .value = 30}}};
+    estimate_advantages(samples, 40, 0.5F, 0.5F);
+    return std::array{samples[0].advantage, samples[1].advantage, samples[2].advantage};
+  };
+  CHECK(advantages(Outcome::running) == std::array{1 - 4.75F / 4, -3 - 7.F / 4, -7.F});
+  CHECK(advantages(Outcome::timed_out) == std::array{1 + 32.F / 4, 32.F, -7.F});
+  CHECK(advantages(Outcome::terminated) == std::array{1 - 18.F / 4, -18.F, -7.F});
+}
+
+TEST_CASE("rollouts value a time-out's final observation with the critic") {
+  Student student({"steps=3", "ppo.horizon=3", "ppo.discount=0.5"});
+  student.update(0);
+  Batch batch(student.task, {});
+  student.rollout.collect(student.agent, batch, Random(0));
+  Matrix input = batch.final_observations();
+  Normalizer(student.agent.observations).apply(input, input);
+  Mlp::Pass pass;
+  const float final_value =
+      student.agent.critic.forward(student.agent.parameters, input, pass)(0, 0);
+  const Sample& last = student.rollout.samples[2];
+  CHECK(last.advantage == Approx(last.reward + 0.5 * final_value - last.value));
+}
+
+TEST_CASE("the learner's gradient matches finite differences of the loss") {
+  const std::string variant =
+      GENERATE("ppo.log_sigma=false", "ppo.activation=relu", "ppo.state_sigma=true");
+  CAPTURE(variant);
+  Student student({variant, "ppo.actor=[6,5]", "ppo.critic=[4]", "ppo.entropy=0.1",
+                   "ppo.mean_bound=0.3", "ppo.clip_values=true", "ppo.normalize_values=false",
+                   "ppo.max_gradient_norm=1e9"});
+  student.update(0);
+  student.update(1);
+  Vector& parameters = student.agent.parameters;
+  Random random(5);
+  for (float& parameter : parameters.head(parameters.size() - 1))
+    parameter += 0.15F * random.normal();
+
+  std::vector<int> all(student.rollout.samples.size());
+  std::iota(all.begin(), all.end(), 0);
+  Learner::Losses losses;
+  const Vector gradient = student.learner.gradient(student.agent, student.rollout, all, {}, losses);
+  CHECK(losses.clipped > 50);
+  for (Eigen::Index index = 0; index < parameters.size(); ++index) {
+    CAPTURE(index);
+    const float value = parameters[index];
+    parameters[index] = value + 1e-3F;
+    const double above = loss(student.agent, student.rollout);
+    parameters[index] = value - 1e-3F;
+    const double below = loss(student.agent, student.rollout);
+    parameters[index] = value;
+    CHECK(gradient[index] == Approx((above - below) / 2e-3).epsilon(0.02).margin(5e-3));
+  }
+}
+
+TEST_CASE("Adam's first step is the learning rate, and Muon's has equal singular values") {
+  Optimizer optimizer(3 * 5 + 3, {{.inputs = 5, .outputs = 3, .weight = 0, .bias = 15}});
+  Random random(1);
+  Vector gradient(18);
+  for (float& value : gradient) value = random.normal();
+  gradient.head(5) *= 20;
+  Vector parameters = Vector::Zero(18);
+  optimizer.step(parameters, gradient, 0.1F);
+  CHECK(parameters.tail(3).isApprox(-0.1F * gradient.tail(3).cwiseSign()));
+  const Matrix step = Eigen::Map<Matrix>(parameters.data(), 3, 5) / (0.1F * 0.2F * std::sqrt(5.F));
+  CHECK((step * step.transpose() - Matrix::Identity(3, 3)).cwiseAbs().maxCoeff() < 0.56);
+  CHECK(parameters.head(15).dot(gradient.head(15)) < 0);
+}
+
+TEST_CASE("moments merged in parts equal those of the whole") {
+  Random random(1);
+  Matrix rows(100, 2);
+  for (auto row : rows.rowwise()) row << 1000 + random.normal(), 3 * random.normal();
+  Moments moments(2);
+  moments.add(rows.topRows(7));
+  moments.add(rows.bottomRows(93));
+  const Eigen::ArrayXXd all = rows.cast<double>();
+  CHECK(moments.mean.isApprox(all.colwise().mean().transpose()));
+  CHECK(moments.variance.isApprox(
+      (all.rowwise() - all.colwise().mean()).square().colwise().mean().transpose(), 1e-9));
+}
+
+TEST_CASE("a saved policy acts as the trainer does, with observations near 100") {
+  Student student({"offset=100", GENERATE("ppo.activation=relu", "ppo.state_sigma=true")});
+  for (int round = 0; round < 10; ++round) student.update(round);
+  const TemporaryFolder folder;
+  TensorFile file = describe_policy(student.task, 1);
+  student.agent.save_policy(file);
+  file.write(folder / policy_file_name);
+  const TrainedPolicy loaded(catalog(), read_policy(catalog(), folder.path()));
+
+  const Batch batch(student.task, {.environments = 30});
+  Matrix inputs = batch.observations();
+  Normalizer(student.agent.observations).apply(inputs, inputs);
+  Mlp::Pass pass;
+  const Matrix expected =
+      student.agent.actor.forward(student.agent.parameters, inputs.leftCols(2), pass).leftCols(1);
+  CHECK(expected.maxCoeff() - expected.minCoeff() > 0.1);
+  Matrix actions(30, 1);
+  for (int repeat = 0; repeat < 2; ++repeat) {  // Acting must not change the statistics.
+    loaded.policy().act(batch.observations().leftCols(2), actions);
+    CHECK((actions - expected).cwiseAbs().maxCoeff() < 1e-5);
+  }
+}
+
+TEST_CASE("resume a checkpoint", "[.helper]") {
+  const char* folder = std::getenv("DEFT_TEST_FOLDER");
+  REQUIRE(folder != nullptr);
+  Student student({"ppo.schedule=adaptive"});
+  student.agent.restore(TensorFile::read(Path(folder) / "before", "deft.checkpoint"));
+  student.update(9);
+  student.checkpoint().write(Path(folder) / "resumed");
+}
+
+TEST_CASE("an update in a new process equals that of the unbroken run") {
+  Student student({"ppo.schedule=adaptive"});
+  for (int round = 0; round < 4; ++round) student.update(round);
+  REQUIRE(student.agent.adaptive_rate != student.settings.learning_rate);
+  const TemporaryFolder folder;
+  student.checkpoint().write(folder / "before");
+  student.update(9);
+  student.checkpoint().write(folder / "unbroken");
+  const Path self = std::filesystem::read_symlink("/proc/self/exe");
+  REQUIRE(
+      Process({"env", "DEFT_TEST_FOLDER=" + folder.path().string(), self, "resume a checkpoint"})
+          .wait()
+          .status == 0);
+  CHECK((read_file(folder / "resumed") == read_file(folder / "unbroken")));
+  CHECK((read_file(folder / "resumed") != read_file(folder / "before")));
+}
+
+TEST_CASE("a checkpoint from another task is refused by tensor") {
+  Student die({}, "die_reorientation");
+  CHECK_THAT(refusal([&] { die.agent.restore(Student().checkpoint()); }),
+             ContainsSubstring("tensor 'actor.0.weight' has shape [128, 2]"));
+}
+
+TEST_CASE("threads and memory stay flat over 100 iterations") {
+  const long threads_before = process_status("Threads:");
+  const ThreadLimit limit(2);
+  Student student({"ppo.actor=[256,256]"});
+  for (int round = 0; round < 10; ++round) student.update(round);
+  const long kilobytes = process_status("VmRSS:");
+  for (int round = 0; round < 100; ++round) student.update(round);
+  CHECK(process_status("Threads:") <= threads_before + 1);
+  CHECK(process_status("VmRSS:") < kilobytes + 16'000);
+}
+
+}  // namespace deft::learning

@@ -1,0 +1,101 @@
+#include "support.hpp"
+
+#include <fcntl.h>
+#include <spawn.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <csignal>
+#include <deft/kinematics.hpp>
+
+namespace deft::test {
+
+const Catalog& catalog() {
+  static const Catalog instance({DEFT_TEST_PLUGINS "/good"});
+  return instance;
+}
+
+Path data(const std::string& relative) {
+  const char* root = std::getenv("DEFT_TEST_DATA");
+  if (root == nullptr || *root == '\0')
+    SKIP("DEFT_TEST_DATA is not set, and this test needs its " << relative);
+  return Path(root) / relative;
+}
+
+TemporaryFolder::TemporaryFolder() {
+  // The space and the accent put every test's paths through what users' paths have.
+  std::string name = (std::filesystem::temp_directory_path() / "deft tést XXXXXX").string();
+  REQUIRE(mkdtemp(name.data()) != nullptr);
+  path_ = name;
+}
+
+TemporaryFolder::~TemporaryFolder() {
+  std::error_code ignored;
+  std::filesystem::remove_all(path_, ignored);
+}
+
+Json Process::Result::json() const {
+  INFO(err);
+  REQUIRE(status == 0);
+  return Json::parse(out);
+}
+
+Process::Process(std::vector<std::string> arguments) {
+  std::vector<char*> pointers(arguments.size() + 1);
+  std::ranges::transform(arguments, pointers.begin(),
+                         [](std::string& argument) { return argument.data(); });
+  posix_spawn_file_actions_t actions;
+  posix_spawn_file_actions_init(&actions);
+  posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, (folder_ / "out").c_str(),
+                                   O_WRONLY | O_CREAT, 0600);
+  posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, (folder_ / "err").c_str(),
+                                   O_WRONLY | O_CREAT, 0600);
+  const int error = posix_spawnp(&id_, pointers[0], &actions, nullptr, pointers.data(), environ);
+  posix_spawn_file_actions_destroy(&actions);
+  INFO(arguments[0]);
+  REQUIRE(error == 0);
+}
+
+void Process::signal(int number) const { kill(id_, number); }
+
+Process::Result Process::wait() {
+  int status = 0;
+  waitpid(id_, &status, 0);
+  return {WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status),
+          read_file(folder_ / "out"), read_file(folder_ / "err")};
+}
+
+std::vector<std::string> deft_command(std::vector<std::string> arguments) {
+  arguments.insert(arguments.begin(),
+                   {"env", "DEFT_PLUGIN_PATH=" DEFT_TEST_PLUGINS "/good", DEFT_PROGRAM});
+  return arguments;
+}
+
+Process::Result run_deft(const std::vector<std::string>& arguments) {
+  return Process(deft_command(arguments)).wait();
+}
+
+Simulation::Simulation(const std::string& backend, Scene description, const Options& options)
+    : scene(std::move(description)),
+      state(scene),
+      dynamics(scene),
+      targets(scene.robot.actuators.size()),
+      physics(catalog().make<Physics>(backend, {catalog(), scene, 1, options})) {
+  start();
+}
+
+void Simulation::start() {
+  update_links(scene.robot, state);
+  state.contacts.clear();
+  physics->reset(0, state, dynamics);
+}
+
+void Simulation::step(int count) {
+  for (int index = 0; index < count; ++index) physics->step(0, targets, {&state, 1});
+}
+
+void Simulation::run(double seconds) {
+  step(static_cast<int>(std::lround(seconds / scene.control_period)));
+}
+
+}  // namespace deft::test

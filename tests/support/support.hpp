@@ -1,0 +1,91 @@
+#pragma once
+
+#include <catch2/catch_approx.hpp>
+#include <catch2/catch_test_macros.hpp>
+#include <catch2/generators/catch_generators_all.hpp>
+#include <catch2/matchers/catch_matchers_exception.hpp>
+#include <catch2/matchers/catch_matchers_string.hpp>
+#include <deft/catalog.hpp>
+#include <deft/physics.hpp>
+#include <nlohmann/json.hpp>
+
+namespace deft::test {
+
+using Catch::Approx;
+using Catch::Matchers::ContainsSubstring;
+
+inline Approx near(double value, double margin) { return Approx(value).epsilon(0).margin(margin); }
+
+/// deft's plugins and the tests' own.
+const Catalog& catalog();
+
+/// A path under DEFT_TEST_DATA. Skips the test if that is not set.
+Path data(const std::string& relative);
+
+/// The message of the InputError that `action` must throw.
+template <class Action>
+std::string refusal(Action action) {
+  try {
+    action();
+  } catch (const InputError& error) {
+    return error.what();
+  }
+  FAIL("no InputError was thrown");
+  return {};
+}
+
+class TemporaryFolder {
+ public:
+  TemporaryFolder();
+  TemporaryFolder(const TemporaryFolder&) = delete;
+  TemporaryFolder& operator=(const TemporaryFolder&) = delete;
+  ~TemporaryFolder();
+  Path operator/(const Path& name) const { return path_ / name; }
+  [[nodiscard]] const Path& path() const { return path_; }
+
+ private:
+  Path path_;
+};
+
+/// A program, started at once, with its output kept in files.
+class Process {
+ public:
+  struct Result {
+    int status = 0;
+    std::string out, err;
+
+    [[nodiscard]] Json json() const;
+  };
+
+  explicit Process(std::vector<std::string> arguments);
+  void signal(int number) const;
+  Result wait();
+
+ private:
+  TemporaryFolder folder_;
+  int id_ = 0;
+};
+
+/// The command line with the tests' plugins on its path.
+std::vector<std::string> deft_command(std::vector<std::string> arguments);
+Process::Result run_deft(const std::vector<std::string>& arguments);
+
+/// One copy of a scene on one backend. Set `state` and `dynamics`, then `start`.
+struct Simulation {
+  Simulation(const std::string& backend, Scene description, const Options& options = {});
+
+  void start();
+  void step(int count = 1);
+  void run(double seconds);
+
+  Scene scene;
+  State state;
+  Dynamics dynamics;
+  std::vector<float> targets;
+  std::shared_ptr<Physics> physics;
+};
+
+}  // namespace deft::test
+
+/// Runs the rest of the test case once for every physics plugin.
+#define EVERY_BACKEND() GENERATE(from_range(::deft::test::catalog().names(::deft::Physics::kind)))
