@@ -20,6 +20,7 @@ dependencies:
   - libprotobuf=7.35
   - assimp=6
   - libcoacd=1
+  - meshoptimizer=1
 # ./run adds each of these the first time that it is needed.
 # extra video: ffmpeg=9
 # extra peer: libmujoco=3.12

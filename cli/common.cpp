@@ -40,6 +40,19 @@ CLI::App& add_command(CLI::App& parent, const std::string& name, const std::stri
   return command;
 }
 
+void reject_settings(const std::vector<std::string>& settings) {
+  Options none;
+  for (const std::string& setting : settings) none.set(setting);
+  none.reject_unknown();
+}
+
+void TaskFlags::add_demo(CLI::App& command) {
+  command
+      .add_option("--demo", demos_,
+                  "Demos to use: folders, a folder of them, or shipped ones by name")
+      ->type_name("PATH");
+}
+
 void TaskFlags::add_robot(CLI::App& command) {
   command.add_option("--robot", robot_, "Robot to use in place of the task's own");
 }
@@ -52,6 +65,14 @@ std::vector<std::string> TaskFlags::settings(const Common& common) const {
   std::vector<std::string> all;
   if (!robot_.empty()) all.push_back("robot=" + robot_);
   if (!condition_.empty()) all.push_back("condition=" + condition_);
+  if (!demos_.empty()) {
+    // Paths are stored with the run, which may later be used from another folder.
+    Json demos = Json::array();
+    for (const std::string& demo : demos_)
+      demos.push_back(std::filesystem::exists(demo) ? std::filesystem::canonical(demo).string()
+                                                    : demo);
+    all.push_back("demos=" + demos.dump(-1, ' ', false, Json::error_handler_t::replace));
+  }
   all.insert(all.end(), common.settings.begin(), common.settings.end());
   return all;
 }

@@ -29,23 +29,29 @@ struct Invocation {
 CLI::App& add_command(CLI::App& parent, const std::string& name, const std::string& description,
                       std::function<Json(const Invocation&)> run);
 
+/// For commands that have no options to --set.
+void reject_settings(const std::vector<std::string>& settings);
+
 /// Flags that stand for a task's options: --robot, --condition and --demo.
 class TaskFlags {
  public:
   void add_robot(CLI::App& command);
   void add_condition(CLI::App& command);
+  void add_demo(CLI::App& command);
   /// The flags as "key=value", followed by those of --set.
   [[nodiscard]] std::vector<std::string> settings(const Common& common) const;
 
  private:
   std::string robot_;
   std::string condition_;
+  std::vector<std::string> demos_;
 };
 
 void add_list(CLI::App& app);
 void add_train(CLI::App& app);
 void add_eval(CLI::App& app);
 void add_play(CLI::App& app);
+void add_retarget(CLI::App& app);
 void add_bench(CLI::App& app);
 void add_check(CLI::App& app);
 

@@ -16,7 +16,7 @@ constexpr const char* peer = "mujoco";
 
 struct BenchArguments {
   std::string task;
-  std::string recipe = "fast";
+  std::string recipe;
   std::string physics;
   BenchmarkSettings settings;
   TaskFlags flags;
@@ -24,8 +24,13 @@ struct BenchArguments {
 
 /// The leading figures are those of the backend asked for, or of simd.
 Json bench_task(const Invocation& call, const BenchArguments& arguments, const std::string& name) {
-  const Task task = Task::from_recipe(call.catalog, name, arguments.recipe,
-                                      arguments.flags.settings(call.common));
+  std::string recipe = arguments.recipe;
+  if (recipe.empty())
+    recipe = std::filesystem::exists(call.catalog.data_directory(Env::kind, name) / "bench.json")
+                 ? "bench"
+                 : "fast";
+  const Task task =
+      Task::from_recipe(call.catalog, name, recipe, arguments.flags.settings(call.common));
   BenchmarkSettings settings = arguments.settings;
   settings.seed = call.common.seed;
   const std::string leader = arguments.physics.empty() ? settings.physics : arguments.physics;
@@ -60,17 +65,11 @@ Json bench_task(const Invocation& call, const BenchArguments& arguments, const s
   return result;
 }
 
-void reject_settings(const Common& common) {
-  Options none;
-  for (const std::string& setting : common.settings) none.set(setting);
-  none.reject_unknown();
-}
-
 }  // namespace
 
 void add_list(CLI::App& app) {
   add_command(app, "list", "List the plugins", [](const Invocation& call) {
-    reject_settings(call.common);
+    reject_settings(call.common.settings);
     const Catalog& catalog = call.catalog;
     for (const std::string& problem : catalog.problems()) call.progress.note(problem);
     return Json{
@@ -99,17 +98,20 @@ void add_bench(CLI::App& app) {
   command.add_option("--envs", arguments->settings.environments, "Environments (default: 64)");
   command.add_option("--seconds", arguments->settings.seconds, "For each backend (default: 2)")
       ->check(CLI::Range(1e-3, 3600.0).description(""));
-  command.add_option("--recipe", arguments->recipe, "fast (default), paper, or a JSON file");
+  command.add_option("--recipe", arguments->recipe,
+                     "Default: the task's bench recipe, or else fast");
   arguments->flags.add_robot(command);
+  arguments->flags.add_demo(command);
 }
 
 void add_check(CLI::App& app) {
   CLI::App& check = *app.add_subcommand("check", "Check a robot or a task")->require_subcommand(1);
   const auto arguments = std::make_shared<BenchArguments>();
   const auto robot = std::make_shared<std::string>();
+  arguments->recipe = "fast";
   add_command(check, "robot", "Describe a robot and check that every backend holds it still",
               [robot](const Invocation& call) {
-                reject_settings(call.common);
+                reject_settings(call.common.settings);
                 return check_robot(call.catalog, *robot);
               })
       .add_option("name", *robot, "The robot's name")
@@ -124,6 +126,7 @@ void add_check(CLI::App& app) {
   task.add_option("name", arguments->task, "The task's name")->required();
   task.add_option("--recipe", arguments->recipe, "fast (default), paper, or a JSON file");
   arguments->flags.add_robot(task);
+  arguments->flags.add_demo(task);
 }
 
 }  // namespace deft::cli

@@ -1,6 +1,7 @@
-// train, eval and play.
+// train, eval, play and retarget.
 #include <deft/evaluation.hpp>
 #include <deft/playback.hpp>
+#include <deft/services/retargeting.hpp>
 #include <deft/trained_policy.hpp>
 #include <deft/training.hpp>
 
@@ -49,6 +50,7 @@ void add_train(CLI::App& app) {
   TrainingSettings& settings = arguments->settings;
   command.add_option("task", settings.task, "The task's name");
   arguments->flags.add_robot(command);
+  arguments->flags.add_demo(command);
   auto* recipe =
       command.add_option("--recipe", settings.recipe, "fast (default), paper, or a JSON file");
   auto* trainer = command.add_option("--trainer", settings.trainer, "Default: ppo");
@@ -81,22 +83,35 @@ void add_eval(CLI::App& app) {
   command.add_option("--physics", arguments->settings.physics, "Default: bullet");
   command.add_option("--episodes", arguments->settings.episodes, "Default: 256");
   arguments->flags.add_condition(command);
+  arguments->flags.add_demo(command);
 }
 
 void add_play(CLI::App& app) {
   const auto arguments = std::make_shared<Arguments<PlaybackSettings>>();
   CLI::App& command = add_command(
       app, "play", "Render an episode, without a display", [arguments](const Invocation& call) {
+        PlaybackSettings& settings = arguments->settings;
+        if (settings.film.out.empty() && settings.forces.empty() && settings.plot.empty())
+          throw InputError("say what to write: --out, --forces or --plot");
+        settings.seed = call.common.seed;
+        settings.progress = call.progress;
+        if (is_reference(arguments->policy)) {
+          reject_settings(arguments->flags.settings(call.common));
+          return play_reference(call.catalog, arguments->policy, settings);
+        }
         const TrainedPolicy trained = arguments->load(call);
-        arguments->settings.seed = call.common.seed;
-        arguments->settings.progress = call.progress;
-        return play(trained.task(), trained.policy(), arguments->settings);
+        return play(trained.task(), trained.policy(), settings);
       });
   PlaybackSettings& settings = arguments->settings;
-  command.add_option("policy", arguments->policy, policy_help)->required();
-  command.add_option("--out", settings.film.out, "A .mp4, a .gif, or a .png of six moments")
-      ->type_name("FILE")
+  command
+      .add_option("policy", arguments->policy,
+                  std::string(policy_help) + "; or what retarget wrote")
       ->required();
+  command.add_option("--out", settings.film.out, "A .mp4, a .gif, or a .png of six moments")
+      ->type_name("FILE");
+  command.add_option("--forces", settings.forces, "A .csv of the fingertip forces")
+      ->type_name("FILE");
+  command.add_option("--plot", settings.plot, "A .svg plot of them")->type_name("FILE");
   command.add_option("--physics", settings.physics, "Default: bullet");
   command.add_option("--episode", settings.episode, "Which of eval's episodes, from 0")
       ->check(CLI::Range(0, max_episodes));
@@ -105,6 +120,25 @@ void add_play(CLI::App& app) {
   command.add_option("--speed", settings.film.speed, "0.5 is slow motion (default: 1)");
   command.add_option("--width", settings.film.width, "In pixels (default: 640)");
   arguments->flags.add_condition(command);
+  arguments->flags.add_demo(command);
+}
+
+void add_retarget(CLI::App& app) {
+  const auto settings = std::make_shared<RetargetSettings>();
+  CLI::App& command = add_command(app, "retarget", "Turn a human demo into a reference for a robot",
+                                  [settings](const Invocation& call) {
+                                    reject_settings(call.common.settings);
+                                    settings->seed = call.common.seed;
+                                    settings->progress = call.progress;
+                                    return retarget(call.catalog, *settings);
+                                  });
+  command.add_option("demo", settings->demo, "A folder with a demo.json, or a shipped demo's name")
+      ->required();
+  command.add_option("--robot", settings->robot,
+                     "Default: fr3_sharpa, or fr3_sharpa_left for a left hand");
+  command.add_option("--augment", settings->augment,
+                     "Also write this many shifted and turned copies");
+  command.add_option("--out", settings->out, "A new folder")->type_name("DIR")->required();
 }
 
 }  // namespace deft::cli

@@ -12,7 +12,9 @@ int run(int argc, char** argv) {
   CLI::App app("Teaches robot hands dexterous skills in simulation.", "deft");
   app.set_version_flag("--version", DEFT_VERSION);
   app.require_subcommand(1);
-  for (const auto add : {add_list, add_train, add_eval, add_play, add_bench, add_check}) add(app);
+  for (const auto add :
+       {add_list, add_train, add_eval, add_play, add_retarget, add_bench, add_check})
+    add(app);
   try {
     if (argc > 1 && argv[1][0] != '-') {
       std::vector<std::string> commands;

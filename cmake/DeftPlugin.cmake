@@ -24,7 +24,12 @@ function(deft_add_plugin name)
     endforeach()
   endif()
 
-  add_library(${name}_plugin MODULE ${arg_SOURCES} ${copies})
+  add_library(${name}_plugin MODULE ${arg_SOURCES})
+  if(copies)
+    # A target of their own: among the sources, a mesh named .obj would go to the linker.
+    add_custom_target(${name}_data DEPENDS ${copies})
+    add_dependencies(${name}_plugin ${name}_data)
+  endif()
   target_link_libraries(${name}_plugin PRIVATE deft::core ${arg_LIBRARIES})
   set_target_properties(
     ${name}_plugin

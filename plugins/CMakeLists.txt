@@ -1,6 +1,8 @@
+add_subdirectory(assets)
 add_subdirectory(bullet)
 add_subdirectory(mujoco)
 add_subdirectory(render)
+add_subdirectory(retarget)
 add_subdirectory(simd)
 add_subdirectory(tensorboard)
 add_subdirectory(video)

@@ -1,1 +1,2 @@
 deft_add_plugin(fingertip_force SOURCES fingertip_force/fingertip_force.cpp)
+deft_add_plugin(object_pose SOURCES object_pose/object_pose.cpp)

@@ -59,6 +59,29 @@ std::vector<Pose> link_poses(const Robot& robot, std::span<const float> joint_po
   return poses;
 }
 
+std::vector<int> joints_above(const Robot& robot, int link) {
+  std::vector<int> joints;
+  for (; link >= 0; link = robot.links[link].parent) {
+    if (robot.links[link].joint >= 0) joints.insert(joints.begin(), robot.links[link].joint);
+  }
+  return joints;
+}
+
+Jacobian jacobian(const Robot& robot, std::span<const Pose> poses, int link, const Vec3& point) {
+  Jacobian columns = Jacobian::Zero(6, std::ssize(robot.joints));
+  for (; link >= 0; link = robot.links[link].parent) {
+    const int joint = robot.links[link].joint;
+    if (joint < 0) continue;
+    const Vec3 axis = poses[link].orientation * robot.joints[joint].axis;
+    if (robot.joints[joint].type == JointType::prismatic) {
+      columns.col(joint).head<3>() = axis;
+    } else {
+      columns.col(joint) << axis.cross(point - poses[link].position), axis;
+    }
+  }
+  return columns;
+}
+
 std::vector<float> random_joint_positions(const Robot& robot, Random& random) {
   std::vector<float> positions;
   positions.reserve(robot.joints.size());

@@ -1,26 +1,33 @@
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <deft/evaluation.hpp>
 #include <deft/playback.hpp>
 #include <deft/services/video.hpp>
 #include <nlohmann/json.hpp>
 
+#include "force_report.hpp"
+
 namespace deft {
 namespace {
 
 constexpr int still_frames = 6;
 
+void check_output(const Path& file, const std::vector<std::string>& extensions) {
+  if (std::ranges::find(extensions, file.extension().string()) == extensions.end()) {
+    throw InputError(
+        fmt::format("{}: the name must end in {}", file.string(), fmt::join(extensions, " or ")));
+  }
+  if (std::filesystem::is_directory(file) ||
+      !std::filesystem::is_directory(std::filesystem::absolute(file).parent_path())) {
+    throw InputError(fmt::format("{}: not a file in a folder that exists", file.string()));
+  }
+}
+
 }  // namespace
 
 void FilmSettings::validate() const {
-  const Path extension = out.extension();
-  if (extension != ".mp4" && extension != ".gif" && extension != ".png") {
-    throw InputError(fmt::format("{}: the name must end in .mp4, .gif or .png", out.string()));
-  }
-  if (std::filesystem::is_directory(out) ||
-      !std::filesystem::is_directory(std::filesystem::absolute(out).parent_path())) {
-    throw InputError(fmt::format("{}: not a file in a folder that exists", out.string()));
-  }
+  check_output(out, {".mp4", ".gif", ".png"});
   if (width < 64 || width > 4096)
     throw InputError(fmt::format("the width must be from 64 to 4096 pixels, not {}", width));
   if (!(speed >= 0.05 && speed <= 20))
@@ -53,7 +60,10 @@ int film(const Catalog& catalog, const Scene& scene, const Recording& recording,
 }
 
 Json play(const Task& task, const Policy& policy, const PlaybackSettings& settings) {
-  settings.film.validate();
+  const bool reporting = !settings.forces.empty() || !settings.plot.empty();
+  if (!settings.film.out.empty() || !reporting) settings.film.validate();
+  if (!settings.forces.empty()) check_output(settings.forces, {".csv"});
+  if (!settings.plot.empty()) check_output(settings.plot, {".svg"});
   const auto env = task.prototype().clone();
   env->select_scene(settings.episode % env->scene_count());
   const double period = env->scene().control_period;
@@ -71,11 +81,19 @@ Json play(const Task& task, const Policy& policy, const PlaybackSettings& settin
                                 .on_step = record,
                                 .first_episode = settings.episode});
   if (recording.states.empty()) throw std::runtime_error("the episode failed on its first step");
-  return {
-      {"out", settings.film.out.string()},
-      {"frames", film(task.catalog(), env->scene(), recording, settings.film, settings.progress)},
-      {"seconds", static_cast<double>(recording.states.size()) * period},
-      {"score", result["score"]}};
+  Json played = {{"seconds", static_cast<double>(recording.states.size()) * period},
+                 {"score", result["score"]}};
+  if (reporting) {
+    const ForceReport report(task.catalog(), env->scene(), recording);
+    if (!settings.forces.empty()) write_file(settings.forces, report.csv());
+    if (!settings.plot.empty()) write_file(settings.plot, report.svg());
+  }
+  if (!settings.film.out.empty()) {
+    played["out"] = settings.film.out.string();
+    played["frames"] =
+        film(task.catalog(), env->scene(), recording, settings.film, settings.progress);
+  }
+  return played;
 }
 
 }  // namespace deft

@@ -40,7 +40,12 @@ Options overlay(const Path& file, Start start) {
 Options shipped(const Path& directory, const std::string& name) {
   const Path file = directory / (name + ".json");
   if (!std::filesystem::exists(file)) return {};
-  return overlay(file, [](const Options& /*header*/) { return Options(); });
+  return overlay(file, [&](const Options& header) {
+    const std::string base = header.text("base", "none");
+    if (base != "none" && (base != "fast" || name == "fast"))
+      header.fail("base", R"(a task's own recipe may only be based on "fast")");
+    return shipped(directory, base);
+  });
 }
 
 }  // namespace

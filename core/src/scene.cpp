@@ -21,6 +21,8 @@ void Scene::validate() const {
     throw InputError("scene: the control period and the number of substeps must be positive");
   }
   for (const Object& body : objects) {
+    if (body.solid && !body.shapes.empty())
+      throw InputError(fmt::format("object '{}': it has both shapes and a mesh", body.name));
     if (!body.fixed &&
         !(body.inertia.mass > 0 && body.inertia.principal().moments.minCoeff() > 0)) {
       throw InputError(fmt::format("object '{}': a free object needs mass and inertia", body.name));

@@ -66,8 +66,10 @@ TensorFile TensorFile::read(const Path& path, const std::string& format) {
   const std::string_view data = std::string_view(bytes).substr(length_bytes + header_size);
   try {
     const Json metadata = header.value("__metadata__", Json::object());
-    if (const auto found = metadata.value("format", "not deft's"); found != format) {
-      throw refusal(fmt::format("expected a {} file, but its format is {}", format, found));
+    file.format = metadata.value("format", "not deft's");
+    if (format.empty() ? !file.format.starts_with("deft.") : file.format != format) {
+      throw refusal(fmt::format("expected a {} file, but its format is {}",
+                                format.empty() ? "deft" : format, file.format));
     }
     if (const std::string found = metadata.at("version"); found != std::to_string(version)) {
       throw refusal(fmt::format("format version {}; this deft reads version {}", found, version));

@@ -2,7 +2,11 @@
 
 #include <BulletCollision/CollisionShapes/btBoxShape.h>
 #include <BulletCollision/CollisionShapes/btCapsuleShape.h>
+#include <BulletCollision/CollisionShapes/btConvexHullShape.h>
 #include <BulletCollision/CollisionShapes/btSphereShape.h>
+#include <LinearMath/btConvexHullComputer.h>
+
+#include <deft/solid.hpp>
 
 namespace deft::bullet {
 namespace {
@@ -31,6 +35,20 @@ Collider make_collider(Part part, const Shape& shape) {
           faces_of(btBoxShape(to_bullet(Vec3(shape.half_extents.cwiseMax(thinnest_core)))))};
 }
 
+/// A hull's margin lies outside its points, so they are drawn in by as much.
+Collider make_collider(Part part, const std::vector<Vec3>& points) {
+  btConvexHullComputer core;
+  const double margin = core.compute(points.front().data(), sizeof(Vec3),
+                                     static_cast<int>(points.size()), min_edge_radius, 0.5);
+  if (margin <= 0)
+    core.compute(points.front().data(), sizeof(Vec3), static_cast<int>(points.size()), 0, 0);
+  auto hull = std::make_shared<btConvexHullShape>(core.vertices[0], core.vertices.size());
+  hull->setMargin(std::max(margin, 0.0));
+  hull->recalcLocalAabb();
+  return {part, btTransform::getIdentity(), hull,
+          faces_of(btConvexHullShape(core.vertices[0], core.vertices.size()))};
+}
+
 }  // namespace
 
 Geometry::Geometry(const Scene& scene, const Mechanism& mechanism) {
@@ -38,6 +56,10 @@ Geometry::Geometry(const Scene& scene, const Mechanism& mechanism) {
     const int begin = static_cast<int>(colliders.size());
     for (const Shape& shape : shapes_of(scene, part))
       colliders.push_back(make_collider(part, with_round_edges(shape).moved(mount)));
+    if (part.link < 0 && scene.objects[part.object].solid) {
+      for (const auto& hull : scene.objects[part.object].solid->hulls)
+        colliders.push_back(make_collider(part, hull));
+    }
     parts.push_back({begin, static_cast<int>(colliders.size())});
   };
   const int links = static_cast<int>(scene.robot.links.size());

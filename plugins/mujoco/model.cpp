@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <deft/physics.hpp>
+#include <deft/solid.hpp>
 #include <map>
 
 namespace deft::mujoco {
@@ -78,11 +79,29 @@ class Builder {
     body.explicitinertial = 1;
   }
 
+  mjsGeom* add_geom(mjsBody* body, Part part) {
+    mjsGeom* geom = mjs_addGeom(body, nullptr);
+    geom->contype = geom->conaffinity = 0;
+    const std::string name = fmt::format("geom{}", geom_count_++);
+    mjs_setName(geom->element, name.c_str());
+    geoms_[{part.link, part.object}].push_back({geom->element, name, 0});
+    return geom;
+  }
+
+  void add_hull(mjsBody* body, Part part, const std::vector<Vec3>& points) {
+    mjsMesh* mesh = mjs_addMesh(spec_.get(), nullptr);
+    const std::string name = fmt::format("hull{}", geom_count_);
+    mjs_setName(mesh->element, name.c_str());
+    mjs_setFloat(mesh->uservert, points.front().data(), 3 * static_cast<int>(points.size()));
+    mjsGeom* geom = add_geom(body, part);
+    geom->type = mjGEOM_MESH;
+    mjs_setString(geom->meshname, name.c_str());
+  }
+
   void add_geoms(mjsBody* body, Part part, const Pose& mount) {
     for (const Shape& local : shapes_of(scene_, part)) {
       Shape shape = local.moved(mount);
-      mjsGeom* geom = mjs_addGeom(body, nullptr);
-      double margin = 0;
+      mjsGeom* geom = add_geom(body, part);
       geom->size[0] = shape.radius;
       if (shape.dimensions() == 1) {
         const auto [from, to] = shape.edges().front();
@@ -94,13 +113,9 @@ class Builder {
         const float filled = std::clamp(0.001F - shape.half_extents.minCoeff(), 0.F, shape.radius);
         geom->type = mjGEOM_BOX;
         copy(Vec3(shape.half_extents.array() + filled), geom->size);
-        margin = shape.radius - filled;
+        geoms_[{part.link, part.object}].back().margin = shape.radius - filled;
       }
       copy(shape.pose, geom->pos, geom->quat);
-      geom->contype = geom->conaffinity = 0;
-      const std::string name = fmt::format("geom{}", geom_count_++);
-      mjs_setName(geom->element, name.c_str());
-      geoms_[{part.link, part.object}].push_back({geom->element, name, margin});
     }
   }
 
@@ -154,6 +169,9 @@ class Builder {
       copy(object.pose, body->pos, body->quat);
       set_inertia(*body, object.inertia);
       if (!object.fixed) mjs_addFreeJoint(body);
+      if (object.solid) {
+        for (const auto& hull : object.solid->hulls) add_hull(body, Part::of_object(index), hull);
+      }
       add_geoms(body, Part::of_object(index++), {});
     }
   }

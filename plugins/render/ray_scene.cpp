@@ -29,6 +29,7 @@ RayScene::RayScene(const Scene& scene) : device_(rtcNewDevice(nullptr), rtcRelea
     add_shapes(Part::of_link(index++), link.shapes);
   for (int index = 0; const Object& object : scene.objects) {
     add_shapes(Part::of_object(index), object.shapes);
+    if (object.solid) add({Part::of_object(index), std::nullopt}, object.solid->surface);
     ++index;
   }
 }

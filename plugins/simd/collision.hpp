@@ -1,7 +1,8 @@
-// Finds where two rounded boxes come within contact_reach of each other.
+// Finds where two colliders come within contact_reach of each other.
 #pragma once
 
 #include "geometry.hpp"
+#include "grid.hpp"
 #include "manifold.hpp"
 
 namespace deft::simd::DEFT_SIMD_ISA {
@@ -39,7 +40,9 @@ class ShapeTest {
     const Vector offset = probe_at_.center - target_at_.center;
     near &= dot(offset, offset) < square(probe_.bound + target_.bound + manifold_.reach());
     if (none(near)) return;
-    if (target_.dimensions < 2) {
+    if (target_.mesh) {
+      against_mesh(near, offset);
+    } else if (target_.dimensions < 2) {
       capsule_against_capsule(near, offset);
     } else if (probe_.dimensions < 2) {
       edge_against_box(near, target_at_.axes.to_local(offset),
@@ -111,6 +114,64 @@ class ShapeTest {
     return largest(abs(center) - spread * other_half - Vector::all(half));
   }
 
+  /// `point` is one of the target's, in the probe's frame.
+  void corner_against_probe(Mask near, const Vector& point, Real id) {
+    const Vector half = Vector::all(probe_.shape.half_extents);
+    if (none(near & (largest(abs(point) - half) < core_reach()))) return;
+    const auto [length, outward] = point_to_box(point, half);
+    offer(near & (length < core_reach()),
+          probe_at_.center + probe_at_.axes * (point - outward * length),
+          {length, -(probe_at_.axes * outward)}, id);
+  }
+
+  /// Both ends, and the closest point between them if there is one.
+  void edge_against_mesh(Mask near, const Vector& center, const Vector& reach, int index) {
+    near &=
+        largest(abs(center) - abs(reach) - Vector::all(target_.shape.half_extents)) < core_reach();
+    if (none(near)) return;
+    const GridSegment segment(*target_.mesh, center, reach);
+    const Sounding middle = segment.sound(Real(0));
+    const auto offer_at = [&](Mask where, const Sounding& sounding, int id) {
+      offer_local(where, center + reach * sounding.t, sounding.distance, feature(3 * index + id));
+    };
+    if (probe_.dimensions == 0) return offer_at(near, middle, 0);
+    near &= middle.distance.length - segment.half_length() < core_reach();
+    if (none(near)) return;
+
+    const Sounding first = segment.sound(Real(-1));
+    const Sounding last = segment.sound(Real(1));
+    const Mask early = middle.slope > 0.F;
+    const Sounding low = either(early, first, middle);
+    const Sounding high = either(early, middle, last);
+    const Mask dips = near & (low.slope < 0.F) & (high.slope > 0.F);
+    if (any(dips)) offer_at(dips, segment.lowest_between(low, high), 2);
+    offer_at(near, first, 0);
+    offer_at(near, last, 1);
+  }
+
+  /// A box's edges meet the mesh's grid, and its nearest face meets the mesh's outline.
+  void against_mesh(Mask near, const Vector& offset) {
+    const Vector probe_center = target_at_.axes.to_local(offset);
+    if (probe_.dimensions < 2)
+      return edge_against_mesh(near, probe_center, target_at_.axes.to_local(probe_at_.reach), 0);
+    const Vec3& half = probe_.shape.half_extents;
+    const Vector target_center = probe_at_.axes.to_local(-offset);
+    const Axes target_axes = probe_at_.axes.to_local(target_at_.axes);
+    near &= face_separation(half, target_center, target_axes, target_.shape.half_extents) <
+            core_reach();
+    if (none(near)) return;
+
+    const Axes probe_axes = target_at_.axes.to_local(probe_at_.axes);
+    for (int index = 0; const auto& [edge_center, axis] : probe_.edges) {
+      edge_against_mesh(near, probe_center + probe_axes * edge_center,
+                        probe_axes.column[axis] * Real(half[axis]), index++);
+    }
+    const Axes face = probe_axes * face_towards(target_center, Vector::all(half));
+    for (int index = features - footprint_size;
+         const Vector& point : footprint(*target_.mesh, face))
+      corner_against_probe(near, target_center + target_axes * point, feature(index++));
+  }
+
   void box_against_box(Mask near, const Vector& offset) {
     const Vec3& probe_half = probe_.shape.half_extents;
     const Vec3& target_half = target_.shape.half_extents;
@@ -123,15 +184,8 @@ class ShapeTest {
     near &= face_separation(target_half, probe_center, probe_axes, probe_half) < core_reach();
     if (none(near)) return;
 
-    for (int index = features / 2; const Vec3& corner : target_.corners) {
-      const Vector point = target_center + target_axes * corner;
-      const Real id = feature(index++);
-      if (none(near & (largest(abs(point) - Vector::all(probe_half)) < core_reach()))) continue;
-      const auto [length, outward] = point_to_box(point, Vector::all(probe_half));
-      offer(near & (length < core_reach()),
-            probe_at_.center + probe_at_.axes * (point - outward * length),
-            {length, -(probe_at_.axes * outward)}, id);
-    }
+    for (int index = features / 2; const Vec3& corner : target_.corners)
+      corner_against_probe(near, target_center + target_axes * corner, feature(index++));
     for (int index = 0; const auto& [edge_center, axis] : probe_.edges) {
       const Vector center = probe_center + probe_axes * edge_center;
       const Vector reach = probe_axes.column[axis] * Real(probe_half[axis]);

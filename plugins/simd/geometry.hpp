@@ -10,6 +10,23 @@ struct Distance {
   Vector direction;  ///< In which it grows.
 };
 
+/// The outward normal of the face of a box at the origin that `point` is furthest outside of.
+inline Vector nearest_face(const Vector& point, const Vector& half) {
+  const Vector depths = abs(point) - half;
+  const Real depth = largest(depths);
+  const Mask along_x = depths.x == depth;
+  const Mask along_y = (depths.y == depth) & ~along_x;
+  const auto side = [](Real coordinate) { return select(coordinate < 0.F, Real(-1), Real(1)); };
+  return {keep(along_x, side(point.x)), keep(along_y, side(point.y)),
+          keep(~(along_x | along_y), side(point.z))};
+}
+
+/// That normal, then the face's two directions.
+inline Axes face_towards(const Vector& point, const Vector& half) {
+  const Vector normal = nearest_face(point, half);
+  return {{normal, Vector{normal.y, normal.z, normal.x}, Vector{normal.z, normal.x, normal.y}}};
+}
+
 /// Signed, for a box at the origin.
 inline Distance point_to_box(const Vector& point, const Vector& half) {
   const Vector outside = point - clamp(point, -half, half);
@@ -17,15 +34,8 @@ inline Distance point_to_box(const Vector& point, const Vector& half) {
   const Distance apart{length, outside * (Real(1) / max(length, Real(1e-9F)))};
   const Mask inside = length < 1e-7F;
   if (none(inside)) return apart;
-
-  const Vector depths = abs(point) - half;
-  const Real depth = largest(depths);
-  const Mask along_x = depths.x == depth;
-  const Mask along_y = (depths.y == depth) & ~along_x;
-  const auto side = [](Real coordinate) { return select(coordinate < 0.F, Real(-1), Real(1)); };
-  const Vector face{keep(along_x, side(point.x)), keep(along_y, side(point.y)),
-                    keep(~(along_x | along_y), side(point.z))};
-  return {select(inside, depth, length), select(inside, face, apart.direction)};
+  return {select(inside, largest(abs(point) - half), length),
+          select(inside, nearest_face(point, half), apart.direction)};
 }
 
 inline Real nearest_on_segment(const Vector& offset_to_point, const Vector& reach) {

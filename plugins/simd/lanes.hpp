@@ -74,6 +74,9 @@ struct Axes {
   Axes operator*(const Mat3& m) const {
     return {{*this * Vec3(m.col(0)), *this * Vec3(m.col(1)), *this * Vec3(m.col(2))}};
   }
+  Axes operator*(const Axes& other) const {
+    return {{*this * other.column[0], *this * other.column[1], *this * other.column[2]}};
+  }
   [[nodiscard]] Vector to_local(const Vector& v) const {
     return {dot(column[0], v), dot(column[1], v), dot(column[2], v)};
   }

@@ -94,6 +94,45 @@ Plan::Collider make_collider(int frame, const Shape& shape) {
   return collider;
 }
 
+Plan::Collider make_collider(int frame, const Pose& pose, const Solid& solid) {
+  auto mesh = std::make_shared<Plan::Mesh>();
+  mesh->outline = solid.outline();
+  const Eigen::AlignedBox3f bounds = TriangleMesh{mesh->outline, {}}.bounds();
+  for (Vec3& point : mesh->outline) point -= bounds.center();
+  const DistanceGrid& grid = *solid.grid;
+  mesh->origin = grid.origin - bounds.center();
+  mesh->spacing = grid.spacing;
+  mesh->size = grid.size;
+  const auto count = [&grid](std::size_t node) {
+    const float value = grid.values[std::min(node, grid.values.size() - 1)] / Plan::Mesh::unit;
+    return static_cast<std::int32_t>(std::nearbyint(std::clamp(value, -32000.F, 32000.F)));
+  };
+  mesh->nodes.resize(grid.values.size());
+  for (std::size_t node = 0; node < grid.values.size(); ++node)
+    mesh->nodes[node] = count(node + 1) * 0x10000 + (count(node) & 0xFFFF);
+
+  Plan::Collider collider =
+      make_collider(frame, Shape::box(bounds.sizes(), pose * Pose{bounds.center()}));
+  collider.bound = std::ranges::max(mesh->outline, {}, &Vec3::norm).norm();
+  collider.mesh = std::move(mesh);
+  return collider;
+}
+
+/// A mesh is always the target. Otherwise it is the shape with more dimensions.
+Plan::Test make_test(const Plan& plan, int first, int second) {
+  const Plan::Collider& one = plan.colliders[first];
+  const Plan::Collider& other = plan.colliders[second];
+  if (one.mesh && other.mesh) throw UnsupportedScene("simd cannot collide a mesh with a mesh");
+  const bool swap = one.mesh || (!other.mesh && one.dimensions > other.dimensions);
+  return swap ? Plan::Test{second, first, -1} : Plan::Test{first, second, 1};
+}
+
+int most_touches(const Plan::Collider& probe, const Plan::Collider& target) {
+  if (probe.dimensions >= 2) return max_pair_contacts;
+  if (probe.dimensions == 0 || target.dimensions < 2) return 1;
+  return target.mesh ? 3 : 2;
+}
+
 void list_pairs(Plan& plan) {
   std::map<std::pair<int, int>, std::vector<int>> known;
   const auto colliders_of = [&](Part part) {
@@ -103,6 +142,10 @@ void list_pairs(Plan& plan) {
       if (!fresh) break;
       entry->second.push_back(static_cast<int>(plan.colliders.size()));
       plan.colliders.push_back(make_collider(frame, with_round_edges(shape).moved(pose)));
+    }
+    if (fresh && part.link < 0 && plan.scene.objects[part.object].solid) {
+      entry->second.push_back(static_cast<int>(plan.colliders.size()));
+      plan.colliders.push_back(make_collider(frame, pose, *plan.scene.objects[part.object].solid));
     }
     return entry->second;
   };
@@ -118,13 +161,8 @@ void list_pairs(Plan& plan) {
     int possible_contacts = 0;
     for (const int first : colliders_of(parts[0])) {
       for (const int second : colliders_of(parts[1])) {
-        const auto [fewer, more] =
-            std::minmax(plan.colliders[first].dimensions, plan.colliders[second].dimensions);
-        pair.tests.push_back(plan.colliders[first].dimensions == fewer
-                                 ? Plan::Test{first, second, 1}
-                                 : Plan::Test{second, first, -1});
-        possible_contacts +=
-            fewer >= 2 ? max_pair_contacts : 1 + static_cast<int>(fewer == 1 && more >= 2);
+        const Plan::Test& test = pair.tests.emplace_back(make_test(plan, first, second));
+        possible_contacts += most_touches(plan.colliders[test.probe], plan.colliders[test.target]);
       }
     }
     pair.capacity = std::min(possible_contacts, self ? 2 : max_pair_contacts);

@@ -1,7 +1,9 @@
 // Everything about a scene that the vector solver can work out once, in scalars.
 #pragma once
 
+#include <cstdint>
 #include <deft/mechanism.hpp>
+#include <deft/solid.hpp>
 #include <memory>
 #include <vector>
 
@@ -35,14 +37,26 @@ struct Plan {
     Vec3 center;  ///< In the shape's frame.
     int axis = 2;
   };
+  /// A Solid, laid out for gathers, in coordinates centred on its bounds.
+  struct Mesh {
+    static constexpr float unit = 1e-5F;  ///< m per count in `nodes`.
+
+    Vec3 origin;
+    float spacing = 0;
+    std::array<int, 3> size{};
+    /// Each node's distance in the low 16 bits and its x neighbour's in the high, halving gathers.
+    std::vector<std::int32_t> nodes;
+    std::vector<Vec3> outline;
+  };
   struct Collider {
     int frame = 0;
-    Shape shape;  ///< In that frame.
+    Shape shape;  ///< In that frame. For a mesh, its bounds.
     Mat3 axes;
     int dimensions = 0;
     float bound = 0;
     std::vector<Edge> edges;
     std::vector<Vec3> corners;  ///< In the shape's frame.
+    std::shared_ptr<const Mesh> mesh{};
   };
   /// The probe's edges are tested against the target, and the target's corners against the probe.
   struct Test {

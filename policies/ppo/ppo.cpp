@@ -8,7 +8,7 @@ namespace {
 
 /// Rounds up so that every scene has the same number of environments, and fills vector lanes.
 int for_all_scenes(int environments, int scenes) {
-  const int unit = scenes == 1 ? 1 : 8 * scenes;
+  const int unit = scenes == 1 ? 1 : 16 * scenes;
   return (environments + unit - 1) / unit * unit;
 }
 

@@ -1,5 +1,6 @@
 // What each finger's pad feels, summed from the contacts of the last physics step.
 #include <deft/sensor.hpp>
+#include <utility>
 
 namespace deft {
 namespace {
@@ -8,6 +9,9 @@ class FingertipForce : public Copyable<FingertipForce, Sensor> {
  public:
   explicit FingertipForce(const Context& context)
       : in_pad_frame_(context.options.choice("frame", {"pad", "world"}) == "pad"),
+        noise_(context.options.number("noise", 0, non_negative)),
+        dropout_(context.options.number("dropout", 0, unit_interval)),
+        hold_(context.options.number("hold", 0, unit_interval)),
         finger_of_link_(context.scene.robot.links.size(), -1) {
     if (const std::string other = context.options.text("object", ""); !other.empty()) {
       only_ = context.scene.object(other);
@@ -17,9 +21,14 @@ class FingertipForce : public Copyable<FingertipForce, Sensor> {
       pads_.push_back(finger.pad);
     }
     touches_.resize(pads_.size());
+    gauges_.resize(pads_.size());
   }
 
-  void measure(const State& state, Random& /*random*/, Recorder& out) override {
+  void reset(const State& /*state*/, Random& /*random*/) override {
+    std::ranges::fill(gauges_, Gauge{});
+  }
+
+  void measure(const State& state, Random& random, Recorder& out) override {
     std::ranges::fill(touches_, Touch{});
     for (const Contact& contact : state.contacts) {
       feel(state, contact, contact.first, contact.second);
@@ -45,6 +54,11 @@ class FingertipForce : public Copyable<FingertipForce, Sensor> {
     record(out, "magnitude", &Touch::magnitude);
     record(out, "normal", &Touch::normal);
     record(out, "shear", &Touch::shear);
+    for (std::size_t finger = 0; finger < pads_.size(); ++finger)
+      read(gauges_[finger], touches_[finger].magnitude, random);
+    std::ranges::transform(gauges_, out.field("averaged", gauges_.size()).begin(),
+                           &Gauge::averaged);
+    std::ranges::transform(gauges_, out.field("reading", gauges_.size()).begin(), &Gauge::reading);
   }
 
  private:
@@ -58,6 +72,22 @@ class FingertipForce : public Copyable<FingertipForce, Sensor> {
     float normal = 0;
     float shear = 0;
   };
+
+  /// A real pad's output, as Dex-X models it.
+  struct Gauge {
+    float last = 0;
+    float averaged = 0;  // The magnitude over the last two steps.
+    float reading = 0;   // The same, with noise, dropout and stale values.
+  };
+
+  void read(Gauge& gauge, float magnitude, Random& random) const {
+    gauge.averaged = (std::exchange(gauge.last, magnitude) + magnitude) / 2;
+    if (hold_ > 0 && random.chance(hold_)) return;
+    gauge.reading = gauge.averaged;
+    if (gauge.reading == 0) return;
+    if (noise_ > 0) gauge.reading *= std::max(0.F, 1 + noise_ * random.normal());
+    if (dropout_ > 0 && random.chance(dropout_)) gauge.reading = 0;
+  }
 
   void feel(const State& state, const Contact& contact, Part part, Part other) {
     if (part.link < 0 || finger_of_link_[part.link] < 0 || (only_ >= 0 && other.object != only_))
@@ -82,10 +112,12 @@ class FingertipForce : public Copyable<FingertipForce, Sensor> {
   }
 
   bool in_pad_frame_;
+  float noise_, dropout_, hold_;
   int only_ = -1;
   std::vector<int> finger_of_link_;
   std::vector<int> pads_;
   std::vector<Touch> touches_;
+  std::vector<Gauge> gauges_;
 };
 
 }  // namespace

@@ -116,6 +116,8 @@ class DieReorientation : public Copyable<DieReorientation, Env> {
     terms.put("settling", nearness * die.angular_velocity.squaredNorm());
     terms.put("success", reached_.complete() ? 1.F : 0.F);
     terms.put("drop", dropped_ ? 1.F : 0.F);
+    // A large penalty from the start makes a beginner freeze. This one grows with its skill.
+    terms.put("late_drop", dropped_ ? ramp(score(), 0, 30) : 0.F);
   }
 
   void observe(const State& state, Recorder& out) const override {

@@ -19,6 +19,14 @@ void update_links(const Robot& robot, State& state);
 /// World poses of all links. Couplings are not applied.
 std::vector<Pose> link_poses(const Robot& robot, std::span<const float> joint_positions);
 
+/// The joints between the world and a link, root first.
+std::vector<int> joints_above(const Robot& robot, int link);
+
+/// One column per joint: the velocity, then the angular velocity, that its unit speed gives the
+/// point of `link` that is at `point`. Couplings are not applied.
+using Jacobian = Eigen::Matrix<float, 6, Eigen::Dynamic>;
+Jacobian jacobian(const Robot& robot, std::span<const Pose> poses, int link, const Vec3& point);
+
 /// Uniform within the limits (one turn where there are none), with couplings applied.
 std::vector<float> random_joint_positions(const Robot& robot, Random& random);
 

@@ -3,6 +3,7 @@
 
 #include <Eigen/Core>
 #include <Eigen/Geometry>
+#include <algorithm>
 #include <cmath>
 #include <numbers>
 
@@ -21,6 +22,10 @@ inline constexpr float pi = std::numbers::pi_v<float>;
 
 constexpr float radians(float degrees) { return degrees * pi / 180; }
 constexpr float square(float value) { return value * value; }
+/// 0 up to `from`, 1 from `to` on, and straight between them.
+constexpr float ramp(float value, float from, float to) {
+  return std::clamp((value - from) / (to - from), 0.F, 1.F);
+}
 
 Quat rotation(const Vec3& unit_axis, float angle);
 /// The rotation about `vector` by its length.

@@ -29,7 +29,9 @@ int film(const Catalog& catalog, const Scene& scene, const Recording& recording,
          const FilmSettings& settings, const Progress& progress = {});
 
 struct PlaybackSettings {
-  FilmSettings film{};
+  FilmSettings film{};  ///< Its `out` may be empty if one of the next two is not.
+  Path forces{};        ///< A .csv of the fingertip forces.
+  Path plot{};          ///< A .svg of them.
   std::string physics = "bullet";
   std::uint64_t seed = 0;
   int episode = 0;  ///< The episode that `evaluate` plays under this number and seed.

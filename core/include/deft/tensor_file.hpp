@@ -24,6 +24,7 @@ struct TensorFile {
   std::string source{};  ///< Where it was read from, for errors.
 
   /// Throws InputError that names the file and the damage, or says what else the file is.
+  /// An empty `format` accepts any of deft's.
   static TensorFile read(const Path& path, const std::string& format);
   void write(const Path& path) const;
 

@@ -1,0 +1,50 @@
+// A human hand moving an object. docs/demos.md describes the file.
+#pragma once
+
+#include <array>
+#include <deft/catalog.hpp>
+#include <deft/progress.hpp>
+#include <string>
+#include <vector>
+
+namespace deft {
+
+/// Frames per second of every loaded demo and every reference.
+inline constexpr float demo_rate = 30;
+inline constexpr float max_demo_seconds = 300;
+inline constexpr int human_fingers = 5;
+
+/// The wrist, then each finger from the thumb on, base to tip.
+using HandPoints = std::array<Vec3, 21>;
+
+constexpr int hand_point(int finger, int joint) { return 1 + 4 * finger + joint; }
+
+/// At the wrist: x towards the knuckles, z out of the palm's face.
+Pose wrist_frame(const HandPoints& hand, bool left);
+
+struct DemoFrame {
+  HandPoints hand;
+  Pose object;
+};
+
+/// In metres with z up. The object starts above the origin, at rest on a table at z = 0, and its
+/// frame is at the centre of its bounds.
+struct Demo {
+  std::string name;
+  Path source;
+  bool left = false;
+  std::vector<DemoFrame> frames;
+  Object object;
+  std::vector<std::string> repairs;  ///< What was put right in loading it.
+};
+
+/// The demo.json files that `name` stands for: itself, its folder, a folder of such folders, or a
+/// demo shipped with a task. Throws InputError.
+std::vector<Path> find_demos(const Catalog& catalog, const std::string& name);
+
+/// Reads, checks and cleans demos, and prepares their objects. Throws InputError that names the
+/// file, the place and the cause; every file is checked before any slow work starts.
+std::vector<Demo> load_demos(const Catalog& catalog, const std::vector<Path>& files,
+                             const Progress& progress = {});
+
+}  // namespace deft

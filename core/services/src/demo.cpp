@@ -1,0 +1,147 @@
+#include <fmt/format.h>
+
+#include <deft/env.hpp>
+#include <deft/error.hpp>
+#include <deft/threads.hpp>
+#include <mutex>
+
+#include "demo_steps.hpp"
+
+namespace deft {
+namespace {
+
+constexpr const char* demo_file_name = "demo.json";
+
+/// The demos one level under a folder, in order of name.
+std::vector<Path> demos_under(const Path& folder) {
+  std::vector<Path> files;
+  std::error_code absent;
+  for (const auto& entry : std::filesystem::directory_iterator(folder, absent)) {
+    if (std::filesystem::exists(entry.path() / demo_file_name, absent))
+      files.push_back(entry.path() / demo_file_name);
+  }
+  std::ranges::sort(files);
+  return files;
+}
+
+/// Runs `work` for each file on all threads, and throws the first file's error with its name.
+void each_file(const std::vector<Path>& files, const std::function<void(int)>& work) {
+  std::vector<std::string> errors(files.size());
+  parallel_for(static_cast<int>(files.size()), [&](int index) {
+    try {
+      work(index);
+    } catch (const InputError& error) {
+      const std::string file = files[index].string();
+      errors[index] = error.what();
+      if (!errors[index].starts_with(file)) errors[index].insert(0, file + ": ");
+    }
+  });
+  for (const std::string& error : errors) {
+    if (!error.empty()) throw InputError(error);
+  }
+}
+
+/// Moves the object's frame to the centre of its bounds, and returns a stand-in for the object.
+Object center_object(demo::Draft& draft) {
+  if (draft.parts.empty()) return draft.demo.object;
+  Eigen::AlignedBox3f bounds;
+  for (const TriangleMesh& part : draft.parts) bounds.extend(part.bounds());
+  auto points = std::make_shared<Solid>();
+  for (TriangleMesh& part : draft.parts) {
+    for (Vec3& vertex : part.vertices) vertex -= bounds.center();
+    points->hulls.push_back(part.vertices);
+  }
+  for (DemoFrame& frame : draft.demo.frames) frame.object = frame.object * Pose{bounds.center()};
+  return {.solid = points};
+}
+
+bool same_mesh(const demo::Draft& one, const demo::Draft& other) {
+  return one.convex_parts == other.convex_parts && one.mass == other.mass &&
+         std::ranges::equal(one.parts, other.parts,
+                            [](const TriangleMesh& a, const TriangleMesh& b) {
+                              return a.vertices == b.vertices && a.triangles == b.triangles;
+                            });
+}
+
+void check_grasp(const Demo& demo) {
+  constexpr float touching = 0.02F;  // m
+  for (const DemoFrame& frame : demo.frames) {
+    int tips = 0;
+    for (int finger = 0; finger < human_fingers; ++finger) {
+      const Vec3 tip = frame.object.to_local(frame.hand[hand_point(finger, 3)]);
+      tips += distance(demo.object, tip).distance < touching ? 1 : 0;
+    }
+    if (tips >= 2) return;
+  }
+  throw InputError(
+      "two fingertips are never within 2 cm of the object; are the hand and the object in the same "
+      "frame, and is the mesh in the right units?");
+}
+
+}  // namespace
+
+Pose wrist_frame(const HandPoints& hand, bool left) {
+  Vec3 forward = Vec3::Zero();
+  for (int finger = 1; finger < human_fingers; ++finger)
+    forward += hand[hand_point(finger, 0)] - hand[0];
+  const Vec3 normal = forward.cross(hand[hand_point(4, 0)] - hand[hand_point(1, 0)]);
+  return {hand[0], axes_from(forward, left ? -normal : normal)};
+}
+
+std::vector<Path> find_demos(const Catalog& catalog, const std::string& name) {
+  namespace fs = std::filesystem;
+  std::error_code absent;
+  if (fs::is_regular_file(name, absent)) return {name};
+  if (fs::exists(Path(name) / demo_file_name, absent)) return {Path(name) / demo_file_name};
+  if (std::vector<Path> files = demos_under(name); !files.empty()) return files;
+  std::vector<std::string> shipped;
+  for (const std::string& task : catalog.names(Env::kind)) {
+    for (const Path& file : demos_under(catalog.data_directory(Env::kind, task) / "demos")) {
+      if (shipped.emplace_back(file.parent_path().filename()) == name) return {file};
+    }
+  }
+  if (fs::is_directory(name, absent))
+    throw InputError(
+        fmt::format("{}: no {} in this folder or those just under it", name, demo_file_name));
+  throw InputError(fmt::format("{}: no such file or folder, and {}", name,
+                               unknown_name("shipped demo", name, shipped)));
+}
+
+std::vector<Demo> load_demos(const Catalog& catalog, const std::vector<Path>& files,
+                             const Progress& progress) {
+  const auto loader = catalog.make<MeshLoader>("assimp");
+  std::vector<demo::Draft> drafts(files.size());
+  each_file(files, [&](int index) {
+    demo::Draft& draft = drafts[index] = demo::read_draft(files[index], *loader);
+    const Object outer_points = center_object(draft);
+    demo::check_motion(draft.demo, outer_points, draft.table_z);
+  });
+
+  const auto first_alike = [&](int index) -> demo::Draft& {
+    return *std::ranges::find_if(drafts, std::bind_front(same_mesh, std::cref(drafts[index])));
+  };
+  std::mutex progress_lock;
+  int done = 0;
+  each_file(files, [&](int index) {
+    demo::Draft& draft = drafts[index];
+    if (!draft.parts.empty() && &first_alike(index) == &draft)
+      draft.demo.object = loader->make_object(draft.parts, draft.mass, draft.convex_parts);
+    const std::scoped_lock lock(progress_lock);
+    progress.update("preparing meshes", ++done / static_cast<double>(files.size()));
+  });
+
+  std::vector<Demo> demos(files.size());
+  each_file(files, [&](int index) {
+    Demo& demo = demos[index] = drafts[index].demo;
+    if (!drafts[index].parts.empty()) demo.object = first_alike(index).demo.object;
+    demo::settle(demo);
+    check_grasp(demo);
+  });
+  for (const Demo& demo : demos) {
+    for (const std::string& repair : demo.repairs)
+      progress.note(demo.source.string() + ": " + repair);
+  }
+  return demos;
+}
+
+}  // namespace deft

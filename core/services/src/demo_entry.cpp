@@ -1,0 +1,61 @@
+#include <fmt/format.h>
+
+#include <deft/error.hpp>
+
+#include "demo_steps.hpp"
+
+namespace deft::demo {
+
+void Entry::fail(const std::string& cause) const {
+  throw InputError(place_.empty() ? cause : place_ + ": " + cause);
+}
+
+bool Entry::has(const std::string& key) const {
+  return value_->contains(key) && !value_->at(key).is_null();
+}
+
+Entry Entry::operator[](const std::string& key) const {
+  if (!value_->is_object()) fail("expected an object");
+  if (!value_->contains(key)) fail(fmt::format("\"{}\" is missing", key));
+  return {value_->at(key), place_.empty() ? key : place_ + "." + key};
+}
+
+std::vector<Entry> Entry::items(std::size_t count) const {
+  if (!value_->is_array()) fail("expected a list");
+  if (count > 0 && value_->size() != count)
+    fail(fmt::format("expected {} items, found {}", count, value_->size()));
+  std::vector<Entry> found;
+  found.reserve(value_->size());
+  for (const Json& item : *value_)
+    found.emplace_back(item, fmt::format("{}[{}]", place_, found.size()));
+  return found;
+}
+
+float Entry::number(Bounds bounds) const {
+  if (!value_->is_number()) fail(fmt::format("expected a number, found {:.40}", value_->dump()));
+  const double value = *value_;
+  if (value < bounds.low || value > bounds.high)
+    fail(fmt::format("must be from {} to {}, not {}", bounds.low, bounds.high, value));
+  return static_cast<float>(value);
+}
+
+Vec3 Entry::vector() const {
+  const std::vector<Entry> parts = items(3);
+  return {parts[0].number(), parts[1].number(), parts[2].number()};
+}
+
+bool Entry::flag() const {
+  if (!value_->is_boolean()) fail("expected true or false");
+  return *value_;
+}
+
+std::string Entry::text() const {
+  if (!value_->is_string()) fail("expected text");
+  return *value_;
+}
+
+int Entry::choice(const std::string& key, const std::vector<std::string>& choices) const {
+  return has(key) ? index_of(key, (*this)[key].text(), choices) : 0;
+}
+
+}  // namespace deft::demo

@@ -1,0 +1,158 @@
+// Resampling, checking and cleaning a demo's motion.
+#include <fmt/format.h>
+
+#include <deft/error.hpp>
+
+#include "demo_steps.hpp"
+
+namespace deft::demo {
+namespace {
+
+constexpr float max_gap = 0.5F;  // s
+constexpr float least_seconds = 0.3F;
+constexpr float max_object_speed = 3;  // m/s
+constexpr float max_hand_speed = 6;    // m/s
+constexpr float max_turn = 45;         // Degrees in one frame.
+constexpr float max_dip = 0.04F;       // Under the table, m.
+constexpr float max_rest_error = 0.015F;
+constexpr float foot_depth = 0.004F;
+
+DemoFrame blend(const DemoFrame& from, const DemoFrame& to, float fraction) {
+  DemoFrame frame{{}, interpolate(from.object, to.object, fraction)};
+  for (std::size_t k = 0; k < frame.hand.size(); ++k)
+    frame.hand[k] = from.hand[k] + fraction * (to.hand[k] - from.hand[k]);
+  return frame;
+}
+
+void shift(DemoFrame& frame, const Vec3& offset) {
+  frame.object.position += offset;
+  for (Vec3& point : frame.hand) point += offset;
+}
+
+[[noreturn]] void refuse(std::size_t frame, const std::string& cause) {
+  throw InputError(fmt::format("at {:.2f} s: {}", static_cast<float>(frame) / demo_rate, cause));
+}
+
+void check_hand(const Demo& demo) {
+  float palm = 0;
+  float curl = 0;
+  for (const DemoFrame& frame : demo.frames) {
+    palm += (frame.hand[hand_point(2, 0)] - frame.hand[0]).norm();
+    const Pose wrist = wrist_frame(frame.hand, demo.left);
+    for (int finger = 0; finger < human_fingers; ++finger)
+      curl += wrist.to_local(frame.hand[hand_point(finger, 3)]).z() / human_fingers;
+  }
+  const auto count = static_cast<float>(demo.frames.size());
+  if (palm / count < 0.04F || palm / count > 0.16F) {
+    throw InputError(
+        fmt::format(R"(the palm is {:.3g} m long, and a human's is about 0.09; is "units" right?)",
+                    palm / count));
+  }
+  if (!(curl / count > -0.005F)) {
+    throw InputError(fmt::format(
+        R"(as a {} hand, its fingers bend backwards; is "handedness" right, and are the axes right-handed?)",
+        demo.left ? "left" : "right"));
+  }
+}
+
+void check_step(const DemoFrame& before, const DemoFrame& frame, std::size_t index) {
+  const char* advice = "in one frame, which no real motion does; mark bad or lost frames as null";
+  if (const float turn = frame.object.orientation.angularDistance(before.object.orientation);
+      turn > radians(max_turn))
+    refuse(index, fmt::format("the object turns {:.0f} degrees {}", turn * 180 / pi, advice));
+  if (const float step = (frame.object.position - before.object.position).norm();
+      step > max_object_speed / demo_rate)
+    refuse(index, fmt::format("the object jumps {:.0f} mm {}", 1000 * step, advice));
+  for (std::size_t k = 0; k < frame.hand.size(); ++k) {
+    if (const float step = (frame.hand[k] - before.hand[k]).norm();
+        step > max_hand_speed / demo_rate)
+      refuse(index, fmt::format("keypoint {} jumps {:.0f} mm {}", k, 1000 * step, advice));
+  }
+}
+
+/// Two binomial passes: close to a Gaussian of one frame. The ends stay where they are.
+void smooth(std::vector<DemoFrame>& frames) {
+  for (int pass = 0; pass < 2; ++pass) {
+    const std::vector<DemoFrame> rough = frames;
+    for (std::size_t index = 1; index + 1 < frames.size(); ++index)
+      frames[index] = blend(rough[index], blend(rough[index - 1], rough[index + 1], 0.5F), 0.5F);
+  }
+}
+
+}  // namespace
+
+std::vector<DemoFrame> resample(const std::vector<Sample>& samples) {
+  const float seconds = samples.empty() ? 0 : samples.back().seconds - samples.front().seconds;
+  if (seconds < least_seconds || seconds > max_demo_seconds) {
+    throw InputError(fmt::format("its complete frames span {:.3g} s; a demo lasts from {} to {} s",
+                                 seconds, least_seconds, max_demo_seconds));
+  }
+  std::vector<DemoFrame> frames;
+  for (auto from = samples.begin(), to = from + 1; to != samples.end(); from = to++) {
+    const float gap = to->seconds - from->seconds;
+    if (gap > max_gap + 1e-3F) {
+      throw InputError(
+          fmt::format("no complete frame from {:.2f} s to {:.2f} s; at most {} s is bridged",
+                      from->seconds, to->seconds, max_gap));
+    }
+    for (;;) {
+      const float time = samples.front().seconds + static_cast<float>(frames.size()) / demo_rate;
+      if (time > to->seconds + 1e-4F) break;
+      frames.push_back(blend(from->frame, to->frame, ramp(time, from->seconds, to->seconds)));
+    }
+  }
+  return frames;
+}
+
+void check_motion(const Demo& demo, const Object& object, std::optional<float> table_z) {
+  check_hand(demo);
+  for (std::size_t index = 1; index < demo.frames.size(); ++index)
+    check_step(demo.frames[index - 1], demo.frames[index], index);
+
+  const char* advice = R"(are "up_axis", "table_z" and the mesh's units right?)";
+  const float rest = lowest_point(object, demo.frames.front().object);
+  if (table_z && std::abs(rest - *table_z) > max_rest_error) {
+    refuse(0, fmt::format("the object should rest on the table, but is {:.0f} mm {} it; {}",
+                          1000 * std::abs(rest - *table_z), rest > *table_z ? "above" : "under",
+                          advice));
+  }
+  for (std::size_t index = 0; const DemoFrame& frame : demo.frames) {
+    const float hand =
+        std::ranges::min(frame.hand, {}, [](const Vec3& point) { return point.z(); }).z();
+    const float lowest = std::min(hand, lowest_point(object, frame.object));
+    if (lowest < rest - max_dip) {
+      refuse(index,
+             fmt::format("the {} is {:.0f} mm under the table; {}",
+                         lowest == hand ? "hand" : "object", 1000 * (rest - lowest), advice));
+    }
+    ++index;
+  }
+}
+
+void settle(Demo& demo) {
+  smooth(demo.frames);
+  const Pose rest = demo.frames.front().object;
+  // A scan's base is never quite flat, nor its annotated pose quite level, so it could topple.
+  if (demo.object.solid) {
+    demo.object.solid = std::make_shared<Solid>(
+        demo.object.solid->with_foot(rest.orientation.conjugate() * -Vec3::UnitZ(), foot_depth));
+  }
+  const Vec3 start(rest.position.x(), rest.position.y(), lowest_point(demo.object, rest));
+  bool resting = true;
+  float deepest = 0;
+  for (DemoFrame& frame : demo.frames) {
+    constexpr float still = 0.003F;  // m; smaller motions before the first large one are noise.
+    const float moved = (frame.object.position - rest.position).norm();
+    resting = resting && moved < 2 * still;
+    if (resting) frame.object = interpolate(rest, frame.object, ramp(moved, still, 2 * still));
+    shift(frame, -start);
+    const float depth = std::max(0.F, -lowest_point(demo.object, frame.object));
+    shift(frame, {0, 0, depth});
+    deepest = std::max(deepest, depth);
+  }
+  if (deepest > 0.005F)
+    demo.repairs.push_back(
+        fmt::format("the object was lifted out of the table, by up to {:.0f} mm", 1000 * deepest));
+}
+
+}  // namespace deft::demo

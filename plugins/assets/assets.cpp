@@ -1,0 +1,55 @@
+#include "assets.hpp"
+
+#include <fmt/format.h>
+
+#include <deft/error.hpp>
+
+namespace deft::assets {
+namespace {
+
+constexpr std::size_t max_convex_parts = 256;
+constexpr std::size_t max_part_triangles = 2000;
+
+void require_convex(const std::vector<TriangleMesh>& parts) {
+  constexpr float tolerance = 2e-4F;  // m
+  if (parts.size() > max_convex_parts)
+    throw InputError(
+        fmt::format("{} convex parts is over the limit of {}", parts.size(), max_convex_parts));
+  for (int number = 1; const TriangleMesh& part : parts) {
+    if (part.triangles.size() > max_part_triangles) {
+      throw InputError(fmt::format("part {} has over {} triangles, the limit for a convex part",
+                                   number, max_part_triangles));
+    }
+    for (const auto& plane : face_planes(part)) {
+      for (const Vec3& vertex : part.vertices) {
+        if (plane.signedDistance(vertex) > tolerance)
+          throw InputError(fmt::format("part {} of the mesh is not convex", number));
+      }
+    }
+    ++number;
+  }
+}
+
+class Assets : public MeshLoader {
+ public:
+  [[nodiscard]] std::vector<TriangleMesh> read(const Path& file, float scale) const override {
+    return read_mesh(file, scale);
+  }
+
+  [[nodiscard]] Object make_object(const std::vector<TriangleMesh>& parts, float mass,
+                                   bool convex) const override {
+    if (convex) require_convex(parts);
+    auto solid = std::make_shared<Solid>();
+    for (const TriangleMesh& part : parts) solid->surface.append(part);
+    const std::vector<TriangleMesh> pieces = convex ? parts : convex_pieces(solid->surface);
+    for (const TriangleMesh& piece : pieces) solid->hulls.push_back(piece.vertices);
+    solid->grid = std::make_shared<DistanceGrid>(distance_grid(pieces));
+    const Inertia unit = unit_inertia(solid->surface);
+    return {.inertia = {mass, unit.center, unit.tensor * (mass / unit.mass)}, .solid = solid};
+  }
+};
+
+}  // namespace
+}  // namespace deft::assets
+
+DEFT_MESH_LOADER(assimp, deft::assets::Assets);

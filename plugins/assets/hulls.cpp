@@ -1,0 +1,115 @@
+// Convex decomposition by CoACD, and the cache that spares repeating it.
+#include <coacd/coacd.h>
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+#include <meshoptimizer.h>
+
+#include <boost/hash2/sha2.hpp>
+#include <deft/error.hpp>
+#include <deft/services/mesh_tensors.hpp>
+#include <mutex>
+
+#include "assets.hpp"
+
+namespace deft::assets {
+namespace {
+
+constexpr const char* cache_format = "deft.hulls";
+/// Part of each cache key: raise it with any change to what `decompose` returns.
+constexpr int method_version = 1;
+constexpr std::size_t working_triangles = 1600;  // CoACD's time grows with their number.
+constexpr double concavity = 0.006;              // m
+
+coacd::Mesh simplified(const TriangleMesh& mesh) {
+  std::vector<unsigned> corners;
+  for (const auto& triangle : mesh.triangles)
+    corners.insert(corners.end(), triangle.begin(), triangle.end());
+  constexpr float most_error = 0.01F;  // Of the mesh's size.
+  corners.resize(meshopt_simplify(corners.data(), corners.data(), corners.size(),
+                                  mesh.vertices.front().data(), mesh.vertices.size(), sizeof(Vec3),
+                                  std::min(corners.size(), 3 * working_triangles), most_error));
+  std::vector<Vec3> used(mesh.vertices.size());
+  used.resize(meshopt_optimizeVertexFetch(used.front().data(), corners.data(), corners.size(),
+                                          mesh.vertices.data(), used.size(), sizeof(Vec3)));
+  coacd::Mesh result;
+  for (const Vec3& vertex : used) result.vertices.push_back({vertex.x(), vertex.y(), vertex.z()});
+  result.indices.resize(corners.size() / 3);
+  for (std::size_t at = 0; at < corners.size(); ++at)
+    result.indices[at / 3][at % 3] = static_cast<int>(corners[at]);
+  return result;
+}
+
+std::vector<TriangleMesh> decompose(const TriangleMesh& mesh) {
+  static std::once_flag quiet;
+  std::call_once(quiet, [] { coacd::set_log_level("off"); });
+  // CoACD measures in halves of the mesh's longest side.
+  const double threshold = std::clamp(2 * concavity / mesh.bounds().sizes().maxCoeff(), 0.05, 0.12);
+  std::vector<TriangleMesh> pieces;
+  for (const coacd::Mesh& hull :
+       coacd::CoACD(simplified(mesh), threshold, /*max_convex_hull=*/-1, "auto",
+                    /*prep_resolution=*/60, /*sample_resolution=*/1000, /*mcts_nodes=*/10,
+                    /*mcts_iteration=*/30, /*mcts_max_depth=*/2)) {
+    TriangleMesh piece{{}, hull.indices};
+    for (const auto& vertex : hull.vertices)
+      piece.vertices.emplace_back(Eigen::Vector3d(vertex.data()).cast<float>());
+    constexpr float least_volume = 1e-9F;  // m^3
+    if (unit_inertia(piece).mass > least_volume) pieces.push_back(std::move(piece));
+  }
+  if (pieces.empty()) throw InputError("the mesh could not be split into convex pieces");
+  return pieces;
+}
+
+Path cache_folder() {
+  const auto variable = [](const char* name) {
+    const char* value = std::getenv(name);
+    return Path(value == nullptr ? "" : value);
+  };
+  if (Path own = variable("DEFT_CACHE"); !own.empty()) return own;
+  const Path shared = variable("XDG_CACHE_HOME");
+  return (shared.empty() ? variable("HOME") / ".cache" : shared) / "deft";
+}
+
+std::string cache_key(const TriangleMesh& mesh) {
+  boost::hash2::sha2_256 hash;
+  hash.update(mesh.vertices.data(), mesh.vertices.size() * sizeof(Vec3));
+  hash.update(mesh.triangles.data(), mesh.triangles.size() * sizeof(mesh.triangles[0]));
+  return fmt::format("hulls-{}-{:.32}", method_version, to_string(hash.result()));
+}
+
+std::vector<TriangleMesh> read_cached(const Path& path) {
+  std::vector<TriangleMesh> pieces;
+  try {
+    const TensorFile file = TensorFile::read(path, cache_format);
+    while (2 * pieces.size() < file.tensors.size())
+      pieces.push_back(get_mesh(file, std::to_string(pieces.size())));
+  } catch (const InputError&) {
+    pieces.clear();  // An absent or damaged entry is made again.
+  }
+  return pieces;
+}
+
+void write_cached(const Path& path, const std::vector<TriangleMesh>& pieces) {
+  TensorFile file{.format = cache_format};
+  for (int index = 0; const TriangleMesh& piece : pieces)
+    put_mesh(file, std::to_string(index++), piece);
+  try {
+    std::filesystem::create_directories(path.parent_path());
+    file.write(path);
+  } catch (const std::system_error& error) {
+    fmt::print(stderr, "deft: the mesh's hulls were not cached: {}\n", error.what());
+  }
+}
+
+}  // namespace
+
+std::vector<TriangleMesh> convex_pieces(const TriangleMesh& mesh) {
+  const Path path = cache_folder() / (cache_key(mesh) + ".safetensors");
+  std::vector<TriangleMesh> pieces = read_cached(path);
+  if (pieces.empty()) {
+    pieces = decompose(mesh);
+    write_cached(path, pieces);
+  }
+  return pieces;
+}
+
+}  // namespace deft::assets

@@ -1,0 +1,63 @@
+#pragma once
+
+#include <deft/services/demo.hpp>
+
+#include "equations.hpp"
+
+namespace deft::retargeting {
+
+/// Stage 2: fits arm and hand together to one frame's keypoints, without passing through anything.
+class HandFit {
+ public:
+  struct Goal {
+    DemoFrame human;  ///< In the workcell.
+    Pose wrist;
+    float holding = 0;    ///< How strongly fingers near the object are drawn onto it.
+    float clearance = 0;  ///< Kept from the object, m.
+    Joints arm;           ///< Stage 1's.
+  };
+
+  HandFit(const Scene& scene, const Arm& arm);
+
+  /// For the first frame: the fingers find their places, and then the object hardens around them.
+  [[nodiscard]] Joints solve_afresh(const Goal& goal) const;
+  /// For a frame next to one that is solved.
+  [[nodiscard]] Joints solve_from(const Goal& goal, const Joints& neighbour,
+                                  const Joints& start) const;
+
+  /// The mean distance between the robot's fingertips and the human's, m.
+  [[nodiscard]] float fingertip_error(const Joints& joints, const HandPoints& human) const;
+  /// The deepest that the robot is in the object or the table, m.
+  [[nodiscard]] float penetration(const Joints& joints, const Pose& object) const;
+
+ private:
+  /// The robot's shapes are probed by balls along them.
+  struct Ball {
+    Vec3 center;  ///< In the link's frame.
+    float radius;
+  };
+  struct Cover {
+    std::vector<Ball> balls;
+    Ball bound{};
+  };
+  struct Descent {
+    const Joints* neighbour = nullptr;
+    float hardness = 1;
+    int iterations = 0;
+  };
+
+  double descend(const Goal& goal, const Descent& descent, Joints& joints) const;
+  void track(const Goal& goal, Equations& equations) const;
+  void touch(const Goal& goal, Equations& equations) const;
+  void separate(const Goal& goal, float hardness, Equations& equations) const;
+  [[nodiscard]] SurfaceDistance from_object(const Pose& object, const Vec3& point) const;
+
+  const Scene& scene_;
+  const Robot& robot_;
+  const Hand& hand_;
+  Joints lower_, upper_;
+  std::vector<Cover> covers_;  ///< Per link; empty for those that never move.
+  Equations blank_;
+};
+
+}  // namespace deft::retargeting

@@ -1,0 +1,83 @@
+#include "time_warp.hpp"
+
+namespace deft::retargeting {
+namespace {
+
+// Shares of the robot's limits. The rest is left for a policy's corrections.
+constexpr float arm_speed_share = 0.5F;
+constexpr float finger_speed_share = 0.3F;
+constexpr float effort_share = 0.5F;
+constexpr float most_acceleration = 8;  // rad/s^2, for joints that move the whole arm's mass.
+constexpr float gripping_slowdown = 1.8F;
+
+/// Each interval lasts at least this share of its neighbours, so that the pace changes gently.
+void ease(std::vector<float>& durations) {
+  constexpr float share = 0.8F;
+  for (std::size_t k = 1; k < durations.size(); ++k)
+    durations[k] = std::max(durations[k], share * durations[k - 1]);
+  for (std::size_t k = durations.size() - 1; k-- > 0;)
+    durations[k] = std::max(durations[k], share * durations[k + 1]);
+}
+
+/// The time from each frame to the next.
+std::vector<float> pace(const Robot& robot, int arm_joints, const Reference& reference) {
+  const int intervals = reference.frames() - 1;
+  const Matrix steps = reference.joints.bottomRows(intervals) - reference.joints.topRows(intervals);
+  std::vector<float> durations(intervals);
+  for (int k = 0; k < intervals; ++k) {
+    durations[k] =
+        (reference.holding[k] != reference.holding[k + 1] ? gripping_slowdown : 1) / demo_rate;
+    for (int joint = 0; joint < steps.cols(); ++joint) {
+      const float speed = (joint < arm_joints ? arm_speed_share : finger_speed_share) *
+                          robot.joints[joint].max_speed;
+      durations[k] = std::max(durations[k], std::abs(steps(k, joint)) / speed);
+    }
+  }
+  for (int pass = 0; pass < 30; ++pass) {
+    ease(durations);
+    for (int frame = 0; frame <= intervals; ++frame) {
+      float& before = durations[std::max(frame - 1, 0)];
+      float& after = durations[std::min(frame, intervals - 1)];
+      float excess = 1;
+      for (int joint = 0; joint < arm_joints; ++joint) {
+        const float change = (frame < intervals ? steps(frame, joint) / after : 0) -
+                             (frame > 0 ? steps(frame - 1, joint) / before : 0);
+        const float limit =
+            std::min(most_acceleration,
+                     effort_share * robot.actuators[joint].effort / robot.joints[joint].armature);
+        excess = std::max(excess, std::abs(change) / ((before + after) / 2) / limit);
+      }
+      const float stretch = std::pow(excess, 0.15F);
+      before *= stretch;
+      after *= stretch;
+    }
+  }
+  return durations;
+}
+
+}  // namespace
+
+Reference warp_time(const Robot& robot, int arm_joints, const Reference& reference) {
+  const std::vector<float> durations = pace(robot, arm_joints, reference);
+  std::vector<std::pair<int, float>> moments;  // An interval, and the share of it.
+  double start = 0;
+  for (int k = 0; k < std::ssize(durations); start += durations[k++]) {
+    for (double time = 0;
+         (time = static_cast<double>(moments.size()) / demo_rate) < start + durations[k];)
+      moments.emplace_back(k, (time - start) / durations[k]);
+  }
+  moments.emplace_back(reference.frames() - 2, 1);
+
+  Reference warped{Matrix(moments.size(), reference.joints.cols()), {}, {}, reference.quality};
+  for (const auto& [k, share] : moments) {
+    warped.joints.row(warped.frames()) =
+        (1 - share) * reference.joints.row(k) + share * reference.joints.row(k + 1);
+    warped.object.push_back(interpolate(reference.object[k], reference.object[k + 1], share));
+    warped.holding.push_back(std::lerp(reference.holding[k], reference.holding[k + 1], share));
+  }
+  warped.quality.slowdown =
+      static_cast<float>(warped.frames() - 1) / static_cast<float>(durations.size());
+  return warped;
+}
+
+}  // namespace deft::retargeting

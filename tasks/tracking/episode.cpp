@@ -1,0 +1,66 @@
+#include "episode.hpp"
+
+#include <nlohmann/json.hpp>
+
+namespace deft::tracking {
+namespace {
+
+constexpr float adverse_bias = 0.05F;  // m
+
+}  // namespace
+
+void Episode::set_up(State& state, Dynamics& dynamics, Random& random) {
+  frame = start;
+  conditions = {.mass = random.uniform(0.01F, 0.15F),
+                .friction_scale = random.uniform(1, 2.5F),
+                .center_offset = clip->center_spread * random.in_cube(1),
+                .misplacement = random.in_cube(max_misplacement).cwiseProduct(Vec3(1, 1, 0)),
+                .delay = random.below(max_action_delay + 1)};
+  Dynamics::Body& body = dynamics.objects[workcell::object];
+  body = {conditions.mass, conditions.center_offset, body.friction * conditions.friction_scale};
+  dynamics.robot_friction_scale = conditions.friction_scale;
+  const int arm = anatomy().arm_joints;
+  for (int joint = 0; joint < std::ssize(dynamics.kp_scales); ++joint) {
+    const Bounds range = joint < arm ? Bounds{0.8, 1.2} : Bounds{0.5, 2};
+    dynamics.kp_scales[joint] = random.within(range);
+    dynamics.kd_scales[joint] = random.within(range);
+  }
+
+  const TrackFrame& now = ahead(0);
+  std::ranges::copy(now.joints, state.joint_positions.begin());
+  std::ranges::copy(now.speeds, state.joint_velocities.begin());
+  state.objects[workcell::object] = now.object;
+  state.objects[workcell::object].pose.position += conditions.misplacement;
+  // A hand that starts beside the object is moved with it, or the two might overlap.
+  if (start > 0)
+    Eigen::Map<Values>(state.joint_positions.data(), arm) +=
+        now.steering.leftCols<3>() * conditions.misplacement;
+}
+
+Senses::Senses(const Catalog& catalog, const Scene& scene, bool biased)
+    : touch_(catalog, "fingertip_force",
+             {scene, Options(Json{{"noise", 0.2}, {"dropout", 0.05}, {"hold", 0.005}})}),
+      pose_(catalog, "object_pose",
+            {scene, Options(Json{{"latency", pose_latency},
+                                 {"position_bias", biased ? adverse_bias : 0}})}),
+      reading_(touch_.handle("reading")),
+      averaged_(touch_.handle("averaged")),
+      position_(pose_.handle("position")),
+      orientation_(pose_.handle("orientation")) {}
+
+void Senses::reset(const State& state, Random& random) {
+  touch_.reset(state, random);
+  pose_.reset(state, random);
+}
+
+void Senses::update(const State& state, Random& random) {
+  touch_.update(state, random);
+  pose_.update(state, random);
+}
+
+Pose Senses::object_pose() const {
+  const std::span<const float> wxyz = pose_[orientation_];
+  return {pose_.vector(position_), Quat(wxyz[0], wxyz[1], wxyz[2], wxyz[3])};
+}
+
+}  // namespace deft::tracking

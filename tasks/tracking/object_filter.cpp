@@ -1,0 +1,50 @@
+#include "object_filter.hpp"
+
+namespace deft::tracking {
+namespace {
+
+constexpr float reading_noise = 0.008F;  // m
+constexpr float new_share = 0.35F;
+
+}  // namespace
+
+void ObjectFilter::begin(const Episode& episode, const Pose& wrist) {
+  count_ = 0;
+  mean_offset_ = mean_turn_ = misplacement_ = bias_ = slip_ = twist_ = Vec3::Zero();
+  // The sensor's first readings are all of the start, and so is the hand that they are set beside.
+  wrists_.fill(episode.start == 0 ? episode.ahead(0).wrist.pose : wrist);
+}
+
+void ObjectFilter::add_resting(const Pose& reading, const TrackFrame& frame) {
+  const Pose& expected = frame.object.pose;
+  ++count_;
+  mean_offset_ += (reading.position - expected.position - mean_offset_) / count_;
+  mean_turn_ +=
+      (rotation_vector(reading.orientation * expected.orientation.conjugate()) - mean_turn_) /
+      count_;
+
+  const float variance = square(reading_noise) / count_;
+  const Vec3 limit(max_misplacement, max_misplacement, 0);
+  const bool possible = (mean_offset_.cwiseAbs() - limit).maxCoeff() < 3.5F * std::sqrt(variance);
+  const float trust = square(max_misplacement) / (square(max_misplacement) + 3 * variance);
+  misplacement_ =
+      possible ? Vec3((trust * mean_offset_).cwiseMax(-limit).cwiseMin(limit)) : Vec3::Zero();
+  bias_ = possible ? Vec3::Zero() : mean_offset_;
+}
+
+void ObjectFilter::update(const Episode& episode, const Pose& reading, const Pose& wrist) {
+  const int seen = std::max(episode.start, episode.frame - pose_latency);
+  const TrackFrame& then = (*episode.track)[seen];
+  if (seen < episode.track->first_contact()) add_resting(reading, then);
+
+  const Pose held = wrists_.front().inverse() *
+                    Pose{reading.position - bias_, rotation(-mean_turn_) * reading.orientation};
+  const Pose wanted = then.wrist.pose.inverse() * then.object.pose;
+  slip_ += new_share * (held.position - wanted.position - slip_);
+  twist_ +=
+      new_share * (rotation_vector(held.orientation * wanted.orientation.conjugate()) - twist_);
+  std::shift_left(wrists_.begin(), wrists_.end(), 1);
+  wrists_.back() = wrist;
+}
+
+}  // namespace deft::tracking

@@ -1,0 +1,32 @@
+#pragma once
+
+#include "episode.hpp"
+
+namespace deft::tracking {
+
+/// Makes the noisy, late and perhaps biased readings of the object's pose useful. Until the hand
+/// arrives, the object is known to be at rest near its place, so their mean shows where it was put,
+/// or else, if that is impossible, how the sensor is biased.
+class ObjectFilter {
+ public:
+  void begin(const Episode& episode, const Pose& wrist);
+  /// Takes a reading of the object at rest in the pose that `frame` of the reference has.
+  void add_resting(const Pose& reading, const TrackFrame& frame);
+  /// Takes each step's reading.
+  void update(const Episode& episode, const Pose& reading, const Pose& wrist);
+
+  /// How far from its place in the reference the object was put, in the world.
+  [[nodiscard]] const Vec3& misplacement() const { return misplacement_; }
+  /// How the object sits in the hand, less how it does in the reference, in the wrist's frame.
+  [[nodiscard]] const Vec3& slip() const { return slip_; }
+  [[nodiscard]] const Vec3& twist() const { return twist_; }
+
+ private:
+  float count_ = 0;
+  Vec3 mean_offset_, mean_turn_;
+  Vec3 misplacement_, bias_;
+  Vec3 slip_, twist_;
+  std::array<Pose, pose_latency> wrists_;  ///< Oldest first.
+};
+
+}  // namespace deft::tracking

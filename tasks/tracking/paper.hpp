@@ -1,0 +1,20 @@
+// Dex-X's observations (its Tables 9 and 10) and rewards (Table 7), in the published order.
+#pragma once
+
+#include "interface.hpp"
+
+namespace deft::tracking::paper {
+
+void observe(const Moment& now, Recorder& out);
+void observe_privileged(const Moment& now, Recorder& out);
+
+struct ActionChange {
+  float all = 0;  ///< Sums of squares, from one step to the next.
+  float arm = 0;
+};
+void reward(const Moment& now, ActionChange change, Recorder& terms);
+
+/// How far the lowest moving arm link's origin is under 5 cm above the table, m.
+float arm_dip(const Moment& now);
+
+}  // namespace deft::tracking::paper

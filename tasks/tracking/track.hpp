@@ -1,0 +1,64 @@
+#pragma once
+
+#include <deft/services/reference.hpp>
+#include <vector>
+
+namespace deft::tracking {
+
+using Values = Eigen::VectorXf;
+using PerFinger = Eigen::Matrix<float, human_fingers, 1>;
+
+/// Where a robot's parts are, for looking up at every step.
+struct Anatomy {
+  explicit Anatomy(const Robot& robot);
+
+  [[nodiscard]] BodyState wrist(const State& state) const;
+
+  Hand hand;
+  int arm_joints = 0;
+  int finger_joints = 0;
+  std::vector<int> finger_of_link;   ///< -1 for the arm and the palm.
+  std::vector<int> finger_of_joint;  ///< Per finger joint.
+  std::vector<Keypoint> keypoints;
+};
+
+/// One frame of a reference, with all that rewards, observations and actions need of it.
+struct TrackFrame {
+  Values joints, speeds;
+  BodyState wrist, object;
+  float holding = 0;
+
+  /// Arm joint motion per unit shift, then per unit turn, of the hand about its fingertips.
+  Eigen::Matrix<float, Eigen::Dynamic, 6> steering;
+  /// Per finger joint, the change of target that presses its pad onto the object with 1 N.
+  Values squeeze;
+  PerFinger pad_gaps = PerFinger::Zero();       ///< From each pad's surface to the object's, m.
+  PerFinger tip_distances = PerFinger::Zero();  ///< From each fingertip to the object, m.
+  /// The object's normal under each pad, in the wrist's frame.
+  Eigen::Matrix<float, 3, human_fingers> normals = Eigen::Matrix<float, 3, human_fingers>::Zero();
+
+  Eigen::Matrix3Xf keypoints, keypoint_velocities;  ///< Empty unless asked for.
+};
+
+class Track {
+ public:
+  Track(const Scene& scene, const Anatomy& anatomy, const Reference& reference,
+        bool with_keypoints);
+
+  /// Before the start and after the end, the reference stands still.
+  const TrackFrame& operator[](int frame) const { return frames_[std::clamp(frame, 0, last())]; }
+  [[nodiscard]] int last() const { return static_cast<int>(frames_.size()) - 1; }
+  /// The first frame in which a pad touches the object.
+  [[nodiscard]] int first_contact() const { return first_contact_; }
+  /// The first frame in which the grasp is closed.
+  [[nodiscard]] int grasp() const { return grasp_; }
+
+ private:
+  void differentiate();
+
+  std::vector<TrackFrame> frames_;
+  int first_contact_ = 0;
+  int grasp_ = 0;
+};
+
+}  // namespace deft::tracking
