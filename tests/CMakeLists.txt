@@ -21,14 +21,15 @@ target_compile_definitions(
   PUBLIC DEFT_TEST_PLUGINS="${test_plugins}" DEFT_SOURCE="${PROJECT_SOURCE_DIR}"
          DEFT_PROGRAM="$<TARGET_FILE:deft>" DEFT_EXAMPLE="$<TARGET_FILE:train_die>")
 
-file(GLOB sources CONFIGURE_DEPENDS cli/*.cpp core/*.cpp physics/*.cpp robots/*.cpp sensors/*.cpp tasks/*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS assets/*.cpp cli/*.cpp core/*.cpp demos/*.cpp physics/*.cpp robots/*.cpp sensors/*.cpp tasks/*.cpp)
 add_executable(deft_tests ${sources})
-target_link_libraries(deft_tests PRIVATE test_support Boost::headers)
+target_link_libraries(deft_tests PRIVATE test_support Boost::headers deft_tracking)
 if(TARGET mujoco::mujoco)
   target_link_libraries(deft_tests PRIVATE mujoco::mujoco)
   target_compile_definitions(deft_tests PRIVATE DEFT_HAS_MUJOCO)
 endif()
-catch_discover_tests(deft_tests DISCOVERY_MODE PRE_TEST)
+catch_discover_tests(deft_tests DISCOVERY_MODE PRE_TEST
+                     PROPERTIES ENVIRONMENT DEFT_CACHE=${CMAKE_CURRENT_BINARY_DIR}/cache)
 
 add_executable(learning_tests policies/ppo_test.cpp)
 target_link_libraries(learning_tests PRIVATE test_support deft_learning)

@@ -38,7 +38,7 @@ Json mean_interval(const std::vector<double>& values) {
   double squares = 0;
   for (const double value : values) squares += (value - mean) * (value - mean);
   const double half = z * std::sqrt(squares / (count - 1) / count);
-  return {mean - half, mean + half};
+  return {std::ranges::min(values) < 0 ? mean - half : std::max(0.0, mean - half), mean + half};
 }
 
 Json median_of(std::vector<double> values) {

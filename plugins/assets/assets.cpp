@@ -42,7 +42,12 @@ class Assets : public MeshLoader {
     auto solid = std::make_shared<Solid>();
     for (const TriangleMesh& part : parts) solid->surface.append(part);
     const std::vector<TriangleMesh> pieces = convex ? parts : convex_pieces(solid->surface);
-    for (const TriangleMesh& piece : pieces) solid->hulls.push_back(piece.vertices);
+    // CoACD's hulls can have thousands of points, and GJK visits them all.
+    constexpr float hull_tolerance = 1e-4F;  // m
+    for (const TriangleMesh& piece : pieces) {
+      solid->hulls.push_back(convex ? piece.vertices
+                                    : Solid{{}, {piece.vertices}, {}}.outline(hull_tolerance));
+    }
     solid->grid = std::make_shared<DistanceGrid>(distance_grid(pieces));
     const Inertia unit = unit_inertia(solid->surface);
     return {.inertia = {mass, unit.center, unit.tensor * (mass / unit.mass)}, .solid = solid};

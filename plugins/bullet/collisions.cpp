@@ -143,19 +143,29 @@ void Collisions::measure(int first, int second, Touching& touching) {
   if (!closest.m_hasResult) return;
   const btVector3 normal = touching.axis = closest.m_normalOnBInWorld;
   if (closest.m_distance > contact_reach) return;
-  add_point(manifold, a_pose, b_pose, normal, closest.m_pointInWorld, closest.m_distance);
-  if (!a.core || !b.core) return;
+  // The closest point of two flat faces is anywhere on them, and would only displace a corner.
+  constexpr double level = 2e-5;  // m
+  if (add_outline(first, second, normal, closest.m_distance, manifold) > closest.m_distance + level)
+    add_point(manifold, a_pose, b_pose, normal, closest.m_pointInWorld, closest.m_distance);
+}
 
-  // A face contact gets its whole outline at once, rather than one point per step.
-  const double a_margin = a.shape->getMargin();
-  const double b_margin = b.shape->getMargin();
+double Collisions::add_outline(int first, int second, const btVector3& normal, double gap,
+                               btPersistentManifold& manifold) {
+  const Collider& a = geometry_.colliders[first];
+  const Collider& b = geometry_.colliders[second];
+  const btTransform& a_pose = poses_[first];
+  const btTransform& b_pose = poses_[second];
+  double least = BT_LARGE_FLOAT;
+  if (!a.core || !b.core) return least;
+  const double margins = a.shape->getMargin() + b.shape->getMargin();
   const double deepest = -BT_LARGE_FLOAT;
-  const double furthest = closest.m_distance + a_margin + b_margin + breaking_distance;
+  const double furthest = gap + margins + breaking_distance;
   const bool on_first = has_face_towards(*a.core, a_pose, -normal);
   PointHandler outline([&](const btVector3& point, double depth) {
     const btVector3 on_core = on_first ? point : point - normal * depth;
-    add_point(manifold, a_pose, b_pose, normal, on_core + normal * b_margin,
-              depth - a_margin - b_margin);
+    add_point(manifold, a_pose, b_pose, normal, on_core + normal * b.shape->getMargin(),
+              depth - margins);
+    least = std::min(least, depth - margins);
   });
   if (on_first) {
     btPolyhedralContactClipping::clipHullAgainstHull(
@@ -164,6 +174,7 @@ void Collisions::measure(int first, int second, Touching& touching) {
     btPolyhedralContactClipping::clipHullAgainstHull(
         -normal, *b.core, *a.core, b_pose, a_pose, deepest, furthest, clipped_, clipping_, outline);
   }
+  return least;
 }
 
 }  // namespace deft::bullet

@@ -40,6 +40,10 @@ class Collisions {
 
   void place(std::span<const btTransform> frames);
   void measure(int first, int second, Touching& touching);
+  /// Gives a face contact its whole outline at once, rather than one point per step. Returns the
+  /// least gap among the points added.
+  double add_outline(int first, int second, const btVector3& normal, double gap,
+                     btPersistentManifold& manifold);
 
   const Geometry& geometry_;
   std::vector<btTransform> poses_;

@@ -115,7 +115,8 @@ void HandFit::touch(const Goal& goal, Equations& equations) const {
   }
 }
 
-void HandFit::separate(const Goal& goal, float hardness, Equations& equations) const {
+void HandFit::separate(const Pose& object, float clearance, float hardness,
+                       Equations& equations) const {
   std::vector<Vec3> centers(covers_.size());
   for (int link = 0; link < std::ssize(covers_); ++link) {
     const auto& [balls, bound] = covers_[link];
@@ -123,16 +124,15 @@ void HandFit::separate(const Goal& goal, float hardness, Equations& equations) c
     if (balls.empty()) continue;
     const float floor =
         workcell::table_height + (link < hand_.palm ? arm_clearance : table_clearance);
-    const bool near_object =
-        from_object(goal.human.object, centers[link]).distance < bound.radius + goal.clearance;
+    const bool near_object = from_object(object, centers[link]).distance < bound.radius + clearance;
     if (!near_object && centers[link].z() - bound.radius > floor) continue;
     for (const auto& [local, radius] : balls) {
       const Vec3 center = equations.pose(link) * local;
       if (const float depth = floor + radius - center.z(); depth > 0)
         equations.push(link, -1, center, Vec3::UnitZ(), depth, hardness * contact_stiffness);
       if (!near_object) continue;
-      const auto [length, normal] = from_object(goal.human.object, center);
-      if (const float depth = radius + goal.clearance - length; depth > 0)
+      const auto [length, normal] = from_object(object, center);
+      if (const float depth = radius + clearance - length; depth > 0)
         equations.push(link, -1, center, normal, depth, hardness * contact_stiffness);
     }
   }
@@ -154,28 +154,48 @@ void HandFit::separate(const Goal& goal, float hardness, Equations& equations) c
   }
 }
 
-/// Levenberg-Marquardt. Returns the cost that it reaches.
 double HandFit::descend(const Goal& goal, const Descent& descent, Joints& joints) const {
   const auto arm = goal.arm.size();
-  const auto evaluate = [&](const Joints& at, Equations& equations) {
-    equations.begin(at);
+  const auto add_terms = [&](Equations& equations) {
     track(goal, equations);
     touch(goal, equations);
-    separate(goal, descent.hardness, equations);
+    separate(goal.human.object, goal.clearance, descent.hardness, equations);
     for (int joint = 0; joint < arm; ++joint) equations.tie(joint, goal.arm[joint], posture_weight);
-    for (int joint = 0; joint < at.size() && descent.neighbour != nullptr; ++joint) {
+    for (int joint = 0; joint < joints.size() && descent.neighbour != nullptr; ++joint) {
       const float mean_weight = joint < arm
                                     ? arm_speed_weight / static_cast<float>(arm)
-                                    : hand_speed_weight / static_cast<float>(at.size() - arm);
+                                    : hand_speed_weight / static_cast<float>(joints.size() - arm);
       equations.tie(joint, (*descent.neighbour)[joint], mean_weight * square(demo_rate));
     }
+  };
+  return minimize(add_terms, descent.iterations, joints);
+}
+
+Joints HandFit::clear(const Joints& joints, const Pose& object) const {
+  const auto arm = std::ssize(joints_above(robot_, hand_.palm));
+  const auto add_terms = [&](Equations& equations) {
+    separate(object, 0, 1, equations);
+    for (int joint = 0; joint < joints.size(); ++joint)
+      equations.tie(joint, joints[joint], joint < arm ? 30.F : 0.05F);
+  };
+  Joints cleared = joints;
+  minimize(add_terms, 20, cleared);
+  return cleared;
+}
+
+/// Levenberg-Marquardt. Returns the cost that it reaches.
+double HandFit::minimize(const std::function<void(Equations&)>& add_terms, int iterations,
+                         Joints& joints) const {
+  const auto evaluate = [&](const Joints& at, Equations& equations) {
+    equations.begin(at);
+    add_terms(equations);
   };
   Equations current = blank_;
   Equations trial = blank_;
   joints = joints.cwiseMax(lower_).cwiseMin(upper_);
   evaluate(joints, current);
   float damping = 0.01F;
-  for (int iteration = 0; iteration < descent.iterations; ++iteration) {
+  for (int iteration = 0; iteration < iterations; ++iteration) {
     const Joints moved = current.stepped(damping, lower_, upper_);
     evaluate(moved, trial);
     const double gain = current.cost() - trial.cost();

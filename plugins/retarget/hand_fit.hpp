@@ -1,6 +1,7 @@
 #pragma once
 
 #include <deft/services/demo.hpp>
+#include <functional>
 
 #include "equations.hpp"
 
@@ -25,6 +26,9 @@ class HandFit {
   [[nodiscard]] Joints solve_from(const Goal& goal, const Joints& neighbour,
                                   const Joints& start) const;
 
+  /// The nearest pose to `joints` that is out of the object and the table.
+  [[nodiscard]] Joints clear(const Joints& joints, const Pose& object) const;
+
   /// The mean distance between the robot's fingertips and the human's, m.
   [[nodiscard]] float fingertip_error(const Joints& joints, const HandPoints& human) const;
   /// The deepest that the robot is in the object or the table, m.
@@ -47,9 +51,11 @@ class HandFit {
   };
 
   double descend(const Goal& goal, const Descent& descent, Joints& joints) const;
+  double minimize(const std::function<void(Equations&)>& add_terms, int iterations,
+                  Joints& joints) const;
   void track(const Goal& goal, Equations& equations) const;
   void touch(const Goal& goal, Equations& equations) const;
-  void separate(const Goal& goal, float hardness, Equations& equations) const;
+  void separate(const Pose& object, float clearance, float hardness, Equations& equations) const;
   [[nodiscard]] SurfaceDistance from_object(const Pose& object, const Vec3& point) const;
 
   const Scene& scene_;

@@ -16,6 +16,7 @@ constexpr float max_shift = 0.05F;
 constexpr float max_yaw = radians(10);
 constexpr float max_wrist_error = 0.08F;
 
+constexpr float tolerated_penetration = 0.001F;  // m
 constexpr float max_penetration = 0.01F;
 constexpr float approach_clearance = 0.006F;  // m, so that a misplaced object is not knocked.
 
@@ -79,10 +80,14 @@ class TwoStage : public Retargeter {
       reference.holding.push_back(goal.holding);
     }
     reference = warp_time(scene_.robot, arm_.size(), reference);
-    for (int frame = 0; frame < reference.frames(); ++frame)
-      quality.penetration =
-          std::max(quality.penetration,
-                   fit_.penetration(reference.joints.row(frame), reference.object[frame]));
+    for (int frame = 0; frame < reference.frames(); ++frame) {
+      // Between two of the demo's frames, a finger may cut a corner of the object.
+      auto joints = reference.joints.row(frame);
+      const Pose& object = reference.object[frame];
+      if (fit_.penetration(joints, object) > tolerated_penetration)
+        joints = fit_.clear(joints, object);
+      quality.penetration = std::max(quality.penetration, fit_.penetration(joints, object));
+    }
     require_sound(demo, quality);
     return reference;
   }

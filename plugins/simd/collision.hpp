@@ -124,7 +124,7 @@ class ShapeTest {
           {length, -(probe_at_.axes * outward)}, id);
   }
 
-  /// Both ends, and the closest point between them if there is one.
+  /// Both ends, and in each half the closest point, if the distance dips there.
   void edge_against_mesh(Mask near, const Vector& center, const Vector& reach, int index) {
     near &=
         largest(abs(center) - abs(reach) - Vector::all(target_.shape.half_extents)) < core_reach();
@@ -132,7 +132,7 @@ class ShapeTest {
     const GridSegment segment(*target_.mesh, center, reach);
     const Sounding middle = segment.sound(Real(0));
     const auto offer_at = [&](Mask where, const Sounding& sounding, int id) {
-      offer_local(where, center + reach * sounding.t, sounding.distance, feature(3 * index + id));
+      offer_local(where, center + reach * sounding.t, sounding.distance, feature(4 * index + id));
     };
     if (probe_.dimensions == 0) return offer_at(near, middle, 0);
     near &= middle.distance.length - segment.half_length() < core_reach();
@@ -140,13 +140,14 @@ class ShapeTest {
 
     const Sounding first = segment.sound(Real(-1));
     const Sounding last = segment.sound(Real(1));
-    const Mask early = middle.slope > 0.F;
-    const Sounding low = either(early, first, middle);
-    const Sounding high = either(early, middle, last);
-    const Mask dips = near & (low.slope < 0.F) & (high.slope > 0.F);
-    if (any(dips)) offer_at(dips, segment.lowest_between(low, high), 2);
     offer_at(near, first, 0);
     offer_at(near, last, 1);
+    const auto offer_dip = [&](const Sounding& low, const Sounding& high, int id) {
+      if (const Mask dips = near & segment.dips_between(low, high, core_reach()); any(dips))
+        offer_at(dips, segment.lowest_between(low, high), id);
+    };
+    offer_dip(first, middle, 2);
+    offer_dip(middle, last, 3);
   }
 
   /// A box's edges meet the mesh's grid, and its nearest face meets the mesh's outline.

@@ -69,24 +69,42 @@ inline Sounding either(Mask mask, const Sounding& a, const Sounding& b) {
 class GridSegment {
  public:
   GridSegment(const Plan::Mesh& mesh, const Vector& center, const Vector& reach)
-      : mesh_(mesh), center_(center), reach_(reach) {}
+      : mesh_(mesh),
+        center_(center),
+        reach_(reach),
+        half_length_(sqrt(dot(reach, reach))),
+        level_(0.03F * half_length_) {}
 
-  [[nodiscard]] Real half_length() const { return sqrt(dot(reach_, reach_)); }
+  [[nodiscard]] Real half_length() const { return half_length_; }
 
   [[nodiscard]] Sounding sound(Real t) const {
     const Distance distance = point_to_grid(mesh_, center_ + reach_ * t);
     return {t, distance, dot(distance.direction, reach_)};
   }
 
-  /// Between a falling sounding and a rising one. Each guess is where their tangents cross.
+  /// Whether a point between two soundings may be nearer than both, and within `limit`. One that
+  /// is level with the nearer counts: it is where a segment leaves a face that it lies on.
+  [[nodiscard]] Mask dips_between(const Sounding& low, const Sounding& high, float limit) const {
+    const Real rise = high.distance.length - low.distance.length;
+    const Mask falls_first = (low.slope < -level_) & ((high.slope > -level_) | (rise > 0.F));
+    const Mask rises_last = (high.slope > level_) & ((low.slope < level_) | (rise < 0.F));
+    return (falls_first | rises_last) &
+           (low.distance.length + high.distance.length - half_length() < 2 * limit);
+  }
+
+  /// Each guess is where the tangents on either side cross.
   [[nodiscard]] Sounding lowest_between(Sounding low, Sounding high) const {
+    // A level guess replaces the level end, so that the search closes in on the face's edge.
+    const Real turning = select(low.slope < -level_, keep(high.slope < level_, -level_), level_);
+    low.slope = min(low.slope, Real(0));
+    high.slope = max(high.slope, Real(0));
     Sounding knee = low;
-    for (int refinement = 0; refinement < 2; ++refinement) {
+    for (int refinement = 0; refinement < 3; ++refinement) {
       const Real width = high.t - low.t;
       const Real crossing = (low.distance.length - high.distance.length + high.slope * width) /
                             max(high.slope - low.slope, Real(1e-9F));
       knee = sound(low.t + clamp(crossing, 0.1F * width, 0.9F * width));
-      const Mask falling = knee.slope < 0.F;
+      const Mask falling = knee.slope < turning;
       low = either(falling, knee, low);
       high = either(falling, high, knee);
     }
@@ -99,6 +117,8 @@ class GridSegment {
  private:
   const Plan::Mesh& mesh_;
   Vector center_, reach_;
+  Real half_length_;
+  Real level_;  ///< Slopes smaller than this are taken for level.
 };
 
 inline constexpr int footprint_size = 5;

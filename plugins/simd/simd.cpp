@@ -21,7 +21,7 @@ EngineFactory* choose_engine(const Options& options) {
 class Simd final : public Physics {
  public:
   explicit Simd(const Context& context)
-      : plan_(context.scene, context.options.integer("iterations", 8, {1, 1000})),
+      : plan_(context.scene, context.options.integer("iterations", 20, {1, 1000})),
         engine_(choose_engine(context.options)(plan_, context.copies)) {}
 
   [[nodiscard]] int block_size() const override { return engine_->block_size(); }

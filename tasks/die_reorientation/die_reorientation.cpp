@@ -13,6 +13,8 @@ namespace {
 constexpr int episode_steps = 1440;
 constexpr float drop_distance = 0.24F;  // From the rest point, m.
 
+constexpr float full_skill = 45;  // Commands; there a drop costs the most.
+
 /// The options, shared by all environments.
 struct Setup {
   explicit Setup(const Env::Context& context)
@@ -72,6 +74,7 @@ class DieReorientation : public Copyable<DieReorientation, Env> {
     for (const Actuator& actuator : scene().robot.actuators)
       targets_.push_back(state.joint_positions[actuator.joint]);
     if (setup_->paper_layout) touch_.reset(state, random);
+    if (setup_->training) last_score_ = score();
     completed_.clear();
     completed_.reserve(episode_steps / hold_steps);
     previous_ = reached_ = command_;
@@ -117,7 +120,7 @@ class DieReorientation : public Copyable<DieReorientation, Env> {
     terms.put("success", reached_.complete() ? 1.F : 0.F);
     terms.put("drop", dropped_ ? 1.F : 0.F);
     // A large penalty from the start makes a beginner freeze. This one grows with its skill.
-    terms.put("late_drop", dropped_ ? ramp(score(), 0, 30) : 0.F);
+    terms.put("late_drop", dropped_ ? square(ramp(skill(), 0, full_skill)) : 0.F);
   }
 
   void observe(const State& state, Recorder& out) const override {
@@ -125,7 +128,8 @@ class DieReorientation : public Copyable<DieReorientation, Env> {
   }
   void observe_privileged(const State& state, Recorder& out) const override {
     if (setup_->paper_layout) observe_paper_privileged(view(state), out);
-    if (setup_->eased_commands > 0) out.put("ease", ease());
+    if (setup_->eased_commands > 0)
+      out.put("curriculum", std::array{ease(), ramp(skill(), 0, full_skill)});
   }
 
   [[nodiscard]] float score() const override { return static_cast<float>(completed_.size()); }
@@ -146,11 +150,14 @@ class DieReorientation : public Copyable<DieReorientation, Env> {
     return {scene().robot, state, command_, targets_, touch_[force_], touch_[torque_]};
   }
 
+  /// In commands. In training, part of the last episode's count is carried over.
+  [[nodiscard]] float skill() const { return score() + last_score_ / 2; }
+
   /// Exploration noise shakes the die, so a beginner would never finish a hold and never get a
-  /// second command. In training, the gates start loose and tighten with each command completed.
+  /// second command. In training, the gates start loose and tighten as skill grows.
   [[nodiscard]] float ease() const {
-    if (!setup_->training || std::ssize(completed_) >= setup_->eased_commands) return 0;
-    return 1 - score() / static_cast<float>(setup_->eased_commands);
+    if (!setup_->training || setup_->eased_commands == 0) return 0;
+    return 1 - ramp(skill(), 0, static_cast<float>(setup_->eased_commands));
   }
 
   void choose_dynamics(Dynamics& dynamics, Random& random) const {
@@ -181,6 +188,7 @@ class DieReorientation : public Copyable<DieReorientation, Env> {
   std::vector<Completion> completed_;
   int steps_ = 0;
   int commanded_at_ = 0;
+  float last_score_ = 0;
   bool dropped_ = false;
 };
 

@@ -78,6 +78,17 @@ float Clip::angle(const Quat& one, const Quat& other) const {
   return std::acos(std::clamp((one * *symmetry_axis).dot(other * *symmetry_axis), -1.F, 1.F));
 }
 
+Vec3 Clip::draw_center_offset(Random& random) const {
+  constexpr int max_draws = 20;
+  constexpr float least_margin = 0.002F;  // m
+  for (int draw = 0; draw < max_draws; ++draw) {
+    Vec3 offset = center_spread * random.in_cube(1);
+    if (footing.margin(scene.objects[workcell::object].inertia.center + offset) > least_margin)
+      return offset;
+  }
+  return Vec3::Zero();
+}
+
 std::vector<Clip> prepare_clips(const Env::Context& context, DemoCheck check, bool with_keypoints) {
   workcell::Robots robots(context.catalog, context.options.text("robot", "auto"));
   const std::vector<Demo> demos = load(context);
@@ -99,6 +110,7 @@ std::vector<Clip> prepare_clips(const Env::Context& context, DemoCheck check, bo
     const Object& object = clip.scene.objects[workcell::object];
     clip.symmetry_axis = find_symmetry(object);
     clip.center_spread = center_spread(object);
+    clip.footing = Footing(object, demos[index].frames.front().object.orientation);
     clip.shape_code = shape_code(object);
     const auto retargeter = context.catalog.make<Retargeter>("two_stage", {clip.scene});
     const Reference reference = retargeter->retarget(demos[index]);

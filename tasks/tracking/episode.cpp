@@ -13,7 +13,7 @@ void Episode::set_up(State& state, Dynamics& dynamics, Random& random) {
   frame = start;
   conditions = {.mass = random.uniform(0.01F, 0.15F),
                 .friction_scale = random.uniform(1, 2.5F),
-                .center_offset = clip->center_spread * random.in_cube(1),
+                .center_offset = clip->draw_center_offset(random),
                 .misplacement = random.in_cube(max_misplacement).cwiseProduct(Vec3(1, 1, 0)),
                 .delay = random.below(max_action_delay + 1)};
   Dynamics::Body& body = dynamics.objects[workcell::object];

@@ -42,9 +42,9 @@ Eigen::Map<Values> values(std::span<float> room) { return {room.data(), std::ssi
 class Residual : public Copyable<Residual, Interface> {
  public:
   explicit Residual(const Options& options)
-      : shift_(options.number("shift", 0.03, non_negative)),
-        turn_(options.number("turn", 0.25, non_negative)),
-        bend_(options.number("bend", 0.3, non_negative)),
+      : shift_(options.number("shift", 0.02, non_negative)),
+        turn_(options.number("turn", 0.15, non_negative)),
+        bend_(options.number("bend", 0.2, non_negative)),
         squeeze_(options.number("squeeze", 2, non_negative)),
         smoothing_(options.number("smoothing", 0.5, {0.01, 1})) {}
 

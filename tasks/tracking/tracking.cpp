@@ -9,7 +9,8 @@ namespace deft::tracking {
 struct TrackingEnv::Setup {
   Setup(const Context& context, DemoCheck check)
       : training(context.training),
-        condition(context.options.choice("condition", {"nominal", "adverse"})),
+        // Physics is always randomised here, so "robust" adds nothing to "nominal".
+        condition(context.options.choice("condition", {"nominal", "robust", "adverse"})),
         start(context.options.choice("start", {"first", "random"})),
         paper(context.options.choice("interface", {"residual", "paper"}) == "paper"),
         interface(paper ? make_paper_interface()

@@ -31,7 +31,11 @@ Scene make_pinch() {
 TEST_CASE("a pinch holds for 10 s, and the fingertips feel its squeeze and the weight") {
   const std::string backend = EVERY_BACKEND();
   CAPTURE(backend);
-  Simulation sim(backend, make_pinch());
+  Scene scene = make_pinch();
+  const bool as_mesh = GENERATE(false, true);
+  CAPTURE(as_mesh);
+  if (as_mesh) scene.objects[0] = as_solid(scene.objects[0]);
+  Simulation sim(backend, scene);
   sim.targets = {0.01F, 0.01F};  // 2 N each; 1.06 N is the least that holds.
   sim.run(10);
   CHECK(sim.state.objects[0].pose.position.norm() < 1e-3);
@@ -41,11 +45,13 @@ TEST_CASE("a pinch holds for 10 s, and the fingertips feel its squeeze and the w
   sensor.reset(sim.state, random);
   for (const int finger : {0, 1}) {
     CHECK(sensor[sensor.handle("normal")][finger] == near(2, 0.03));
-    CHECK(sensor[sensor.handle("shear")][finger] == near(2.119 / 2, 0.03));
-    CHECK(sensor.vector(sensor.handle("force"), finger).z() == near(-2.119 / 2, 0.03));
-    CHECK((sensor.vector(sensor.handle("position"), finger) -
-           Vec3(finger == 0 ? 0.009F : -0.009F, 0, 0))
-              .norm() < 2e-3);
+    // Rigid bodies may lock in opposed forces along the fingers, so only the rest is determinate.
+    const Vec3 force = sensor.vector(sensor.handle("force"), finger);
+    const Vec3 position = sensor.vector(sensor.handle("position"), finger);
+    CHECK(force.z() == near(-2.119 / 2, 0.03));
+    CHECK(sensor[sensor.handle("shear")][finger] == near(force.tail<2>().norm(), 0.01));
+    CHECK(position.x() == near(finger == 0 ? 0.009 : -0.009, 3e-4));
+    CHECK(position.z() == near(0, 3e-4));
   }
 }
 

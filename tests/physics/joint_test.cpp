@@ -106,6 +106,7 @@ TEST_CASE("the effort limit bounds a servo's spring and damper together") {
 
   sim.state.joint_velocities[0] = 50;
   sim.start();
+  sim.targets = {0};
   sim.run(0.1);
   CHECK(sim.state.joint_velocities[0] == near(50 - 0.2, 0.005));
 }

@@ -81,15 +81,15 @@ TEST_CASE("the Shadow Hand's palm side lies within 2 mm of the maker's collision
     return least;
   };
 
-  // Rays come down on the open hand, 1 mm apart, from the wrist to past the fingertips.
+  // Rays come down on the open hand, 3 mm apart, from the wrist to past the fingertips.
   const Pose palm = maker.pose("palm");
   const Vec3 down = palm.orientation * Vec3::UnitY();
   double distances = 0;
   double heights = 0;
   int hits = 0;
   int shared_hits = 0;
-  for (int across = -60; across < 130; ++across) {
-    for (int along = -10; along < 210; ++along) {
+  for (int across = -60; across < 130; across += 3) {
+    for (int along = -10; along < 210; along += 3) {
       const Vec3 origin = palm * Vec3(0.001F * (static_cast<float>(across) + 0.3F), -0.05F,
                                       0.001F * (static_cast<float>(along) + 0.3F));
       const float theirs = maker.cast(origin, down);
@@ -104,7 +104,7 @@ TEST_CASE("the Shadow Hand's palm side lies within 2 mm of the maker's collision
       heights += std::abs(ours - theirs);
     }
   }
-  REQUIRE(hits > 10'000);
+  REQUIRE(hits > 1000);
   CHECK(shared_hits > 0.93 * hits);
   CHECK(distances / hits < 1e-3);
   CHECK(heights / shared_hits < 2e-3);

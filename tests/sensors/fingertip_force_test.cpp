@@ -37,4 +37,34 @@ TEST_CASE("fingertip_force sums contacts in the frame named, from the object nam
              ContainsSubstring("did you mean 'die'"));
 }
 
+TEST_CASE("a pad's reading averages two steps, and has the noise, dropout and holds asked for") {
+  Scene scene = make_rod();
+  scene.robot.hands = {{.fingers = {{"finger", 0, 0}}}};
+  scene.objects = {make_die(0)};
+  State state(scene);
+  state.contacts = {{Part::of_link(0), Part::of_object(0), Vec3::Zero(), Vec3::UnitZ(), {0, 0, 4}}};
+  MountedSensor sensor(catalog(), "fingertip_force",
+                       {scene, Options(Json{{"noise", 0.2}, {"dropout", 0.05}, {"hold", 0.02}})});
+  Random random(1);
+  sensor.reset(state, random);
+  CHECK(sensor[sensor.handle("averaged")][0] == 2);
+
+  constexpr int steps = 10'000;
+  double dropped = 0;
+  double repeated = 0;
+  double squares = 0;
+  for (int step = 0; step < steps; ++step) {
+    const float before = sensor[sensor.handle("reading")][0];
+    sensor.update(state, random);
+    const float reading = sensor[sensor.handle("reading")][0];
+    dropped += reading == 0 ? 1 : 0;
+    repeated += reading == before && reading > 0 ? 1 : 0;
+    squares += reading == 0 ? 0 : square(reading / 4 - 1);
+  }
+  CHECK(sensor[sensor.handle("averaged")][0] == 4);
+  CHECK(dropped / steps == near(0.05, 0.008));
+  CHECK(repeated / steps == near(0.019, 0.005));
+  CHECK(std::sqrt(squares / (steps - dropped)) == near(0.2, 0.006));
+}
+
 }  // namespace deft::test

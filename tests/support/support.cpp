@@ -7,6 +7,7 @@
 
 #include <csignal>
 #include <deft/kinematics.hpp>
+#include <deft/services/assets.hpp>
 
 namespace deft::test {
 
@@ -20,6 +21,25 @@ Path data(const std::string& relative) {
   if (root == nullptr || *root == '\0')
     SKIP("DEFT_TEST_DATA is not set, and this test needs its " << relative);
   return Path(root) / relative;
+}
+
+TriangleMesh box_mesh(const Vec3& size, const Pose& pose) {
+  TriangleMesh mesh{Shape::box(size, pose).corners(), {}};
+  for (const auto& [a, b, c, d] : std::vector<std::array<int, 4>>{
+           {0, 2, 3, 1}, {4, 5, 7, 6}, {0, 1, 5, 4}, {2, 6, 7, 3}, {0, 4, 6, 2}, {1, 3, 7, 5}}) {
+    mesh.triangles.insert(mesh.triangles.end(), {{a, b, c}, {a, c, d}});
+  }
+  return mesh;
+}
+
+Object as_solid(const Object& box) {
+  Object object = box;
+  object.shapes.clear();
+  object.solid = catalog()
+                     .make<MeshLoader>("assimp")
+                     ->make_object({box_mesh(2 * box.shapes[0].half_extents)}, 1, /*convex=*/true)
+                     .solid;
+  return object;
 }
 
 TemporaryFolder::TemporaryFolder() {

@@ -7,6 +7,7 @@
 #include <catch2/matchers/catch_matchers_string.hpp>
 #include <deft/catalog.hpp>
 #include <deft/physics.hpp>
+#include <deft/solid.hpp>
 #include <nlohmann/json.hpp>
 
 namespace deft::test {
@@ -69,6 +70,10 @@ class Process {
 /// The command line with the tests' plugins on its path.
 std::vector<std::string> deft_command(std::vector<std::string> arguments);
 Process::Result run_deft(const std::vector<std::string>& arguments);
+
+/// The same object as an exact convex mesh. It must be one box.
+Object as_solid(const Object& box);
+TriangleMesh box_mesh(const Vec3& size, const Pose& pose = {});
 
 /// One copy of a scene on one backend. Set `state` and `dynamics`, then `start`.
 struct Simulation {

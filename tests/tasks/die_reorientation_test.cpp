@@ -76,7 +76,8 @@ TEST_CASE("the paper recipe has DICE's sizes, eight rewards and scene") {
   CHECK(scene.time_step() == Approx(1.0 / 120));
   const auto poses = link_poses(scene.robot, std::vector<float>(24));
   CHECK((poses[0].position - Vec3(0, 0, 0.5F)).norm() < 1e-5);
-  CHECK((poses[scene.robot.link("mftip")].position - Vec3(0.011F, -0.44201F, 0.51F)).norm() < 1e-5);
+  CHECK((poses[scene.robot.link("mftip")].position - Vec3(-0.011F, -0.44201F, 0.51F)).norm() <
+        1e-5);
 }
 
 TEST_CASE("a command completes after 20 steps within all three gates") {

@@ -16,7 +16,8 @@ void add_rate(Json& summary, const std::string& name, int successes, int trials)
 /// JSON null when there are no values.
 Json mean_of(const std::vector<double>& values);
 Json median_of(std::vector<double> values);
-/// The normal 95% interval of the mean; null for fewer than two values.
+/// The normal 95% interval of the mean, cut at zero if no value is below that; null for fewer than
+/// two values.
 Json mean_interval(const std::vector<double>& values);
 
 }  // namespace deft

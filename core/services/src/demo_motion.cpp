@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 
 #include <deft/error.hpp>
+#include <deft/services/footing.hpp>
 
 #include "demo_steps.hpp"
 
@@ -15,7 +16,7 @@ constexpr float max_hand_speed = 6;    // m/s
 constexpr float max_turn = 45;         // Degrees in one frame.
 constexpr float max_dip = 0.04F;       // Under the table, m.
 constexpr float max_rest_error = 0.015F;
-constexpr float foot_depth = 0.004F;
+constexpr float least_footing = 0.004F;
 
 DemoFrame blend(const DemoFrame& from, const DemoFrame& to, float fraction) {
   DemoFrame frame{{}, interpolate(from.object, to.object, fraction)};
@@ -79,6 +80,17 @@ void smooth(std::vector<DemoFrame>& frames) {
   }
 }
 
+/// A scan's base is never quite flat, nor its annotated pose quite level, so it could topple from a
+/// pose in which the real object stood. The foot is made as low as lets it stand.
+void add_foot(Object& object, const Quat& rest) {
+  const std::shared_ptr<const Solid> bare = object.solid;
+  for (const float depth : {0.004F, 0.006F, 0.008F}) {
+    object.solid =
+        std::make_shared<Solid>(bare->with_foot(rest.conjugate() * -Vec3::UnitZ(), depth));
+    if (Footing(object, rest).margin(object.inertia.center) > least_footing) return;
+  }
+}
+
 }  // namespace
 
 std::vector<DemoFrame> resample(const std::vector<Sample>& samples) {
@@ -132,11 +144,7 @@ void check_motion(const Demo& demo, const Object& object, std::optional<float> t
 void settle(Demo& demo) {
   smooth(demo.frames);
   const Pose rest = demo.frames.front().object;
-  // A scan's base is never quite flat, nor its annotated pose quite level, so it could topple.
-  if (demo.object.solid) {
-    demo.object.solid = std::make_shared<Solid>(
-        demo.object.solid->with_foot(rest.orientation.conjugate() * -Vec3::UnitZ(), foot_depth));
-  }
+  if (demo.object.solid) add_foot(demo.object, rest.orientation);
   const Vec3 start(rest.position.x(), rest.position.y(), lowest_point(demo.object, rest));
   bool resting = true;
   float deepest = 0;

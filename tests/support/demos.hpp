@@ -1,0 +1,38 @@
+#pragma once
+
+#include <deft/services/demo.hpp>
+
+#include "support.hpp"
+
+namespace deft::test {
+
+inline Demo load_demo(const std::string& name) {
+  return load_demos(catalog(), find_demos(catalog(), name)).front();
+}
+
+/// The scripted cube_turn, written out frame by frame as a recording would be. `change` is applied
+/// to the world, after `scale`.
+inline Json recorded_cube(float scale = 1, const Mat3& change = Mat3::Identity()) {
+  static const Demo demo = load_demo("cube_turn");
+  const auto list = [&](const Vec3& point) {
+    const Vec3 moved = scale * (change * point);
+    return Json{moved.x(), moved.y(), moved.z()};
+  };
+  const bool mirrored = change.determinant() < 0;
+  Json json = {{"fps", 30},
+               {"handedness", mirrored ? "left" : "right"},
+               {"table_z", 0},
+               {"box", std::vector(3, 0.05F * scale)}};
+  for (const auto& [hand, object] : demo.frames) {
+    const Quat turn(change * object.orientation * (mirrored ? change : Mat3::Identity()));
+    Json frame = {{"object_position", list(object.position)},
+                  {"object_quaternion_wxyz", {turn.w(), turn.x(), turn.y(), turn.z()}}};
+    for (const Vec3& point : hand) frame["keypoints"].push_back(list(point));
+    json["frames"].push_back(frame);
+  }
+  return json;
+}
+
+inline Json left_handed_cube() { return recorded_cube(1, Vec3(1, -1, 1).asDiagonal()); }
+
+}  // namespace deft::test
