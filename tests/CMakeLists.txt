@@ -19,7 +19,8 @@ target_include_directories(test_support PUBLIC .)
 target_compile_definitions(
   test_support
   PUBLIC DEFT_TEST_PLUGINS="${test_plugins}" DEFT_SOURCE="${PROJECT_SOURCE_DIR}"
-         DEFT_PROGRAM="$<TARGET_FILE:deft>" DEFT_EXAMPLE="$<TARGET_FILE:train_die>")
+         DEFT_PROGRAM="$<TARGET_FILE:deft>" DEFT_EXAMPLE="$<TARGET_FILE:train_die>"
+         DEFT_EXAMPLE_PLUGINS="$<TARGET_FILE_DIR:point_finger_plugin>")
 
 file(GLOB sources CONFIGURE_DEPENDS assets/*.cpp cli/*.cpp core/*.cpp demos/*.cpp physics/*.cpp robots/*.cpp sensors/*.cpp tasks/*.cpp)
 add_executable(deft_tests ${sources})

@@ -66,8 +66,8 @@ Json parse_json(std::string_view text, const std::string& source) {
     return Json::parse(text, check, /*allow_exceptions=*/true, /*ignore_comments=*/true);
   } catch (const Json::exception& error) {
     const std::string_view cause = error.what();
-    throw InputError(
-        fmt::format("{}: not UTF-8 JSON: {}", source, cause.substr(cause.find(']') + 2, 300)));
+    throw InputError(fmt::format("{}: not valid UTF-8 JSON: {}", source,
+                                 cause.substr(cause.find(']') + 2, 300)));
   }
 }
 

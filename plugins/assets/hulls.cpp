@@ -42,8 +42,8 @@ coacd::Mesh simplified(const TriangleMesh& mesh) {
 std::vector<TriangleMesh> decompose(const TriangleMesh& mesh) {
   static std::once_flag quiet;
   std::call_once(quiet, [] { coacd::set_log_level("off"); });
-  // CoACD measures in halves of the mesh's longest side.
-  const double threshold = std::clamp(2 * concavity / mesh.bounds().sizes().maxCoeff(), 0.05, 0.12);
+  // CoACD measures in halves of the mesh's longest side. Under 0.08 it can take a minute.
+  const double threshold = std::clamp(2 * concavity / mesh.bounds().sizes().maxCoeff(), 0.08, 0.12);
   std::vector<TriangleMesh> pieces;
   for (const coacd::Mesh& hull :
        coacd::CoACD(simplified(mesh), threshold, /*max_convex_hull=*/-1, "auto",

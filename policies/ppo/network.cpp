@@ -101,6 +101,7 @@ void Mlp::backward(const Vector& parameters, const ConstMatrixView& inputs,
 }
 
 /// The quintic Newton-Schulz iteration of Muon (Jordan et al. 2024), with its coefficients.
+// NOLINTNEXTLINE(performance-unnecessary-value-param): LibTorch writes through the view.
 void orthogonalize(MatrixView matrix) {
   const OnThisThread here;
   const at::Tensor wide = matrix.rows() <= matrix.cols() ? view(matrix) : view(matrix).t();

@@ -146,10 +146,11 @@ TEST_CASE("a scene that simd cannot represent trains on Bullet, and says so") {
 
 TEST_CASE("the paper recipe runs, and its reward rises") {
   const TemporaryFolder folder;
-  std::ignore = run_deft({"train", "die_reorientation", "--recipe", "paper", "--steps", "98304", "--out",
-            folder / "run", "--set", "ppo.environments=128", "--set", "ppo.minibatch=1024", "--set",
-            "run.closing_episodes=1", "--set", "run.selection_episodes=1", "--json"})
-      .json();
+  std::ignore =
+      run_deft({"train", "die_reorientation", "--recipe", "paper", "--steps", "98304", "--out",
+                folder / "run", "--set", "ppo.environments=128", "--set", "ppo.minibatch=1024",
+                "--set", "run.closing_episodes=1", "--set", "run.selection_episodes=1", "--json"})
+          .json();
   const std::vector<Json> lines = logged_metrics(folder / "run");
   const auto mean_reward = [](std::span<const Json> part) {
     double sum = 0;
@@ -159,6 +160,21 @@ TEST_CASE("the paper recipe runs, and its reward rises") {
   REQUIRE(lines.size() >= 3);
   CHECK(mean_reward(std::span(lines).last(lines.size() / 3)) >
         mean_reward(std::span(lines).first(lines.size() / 3)));
+}
+
+TEST_CASE("the manual's example task is the one that is built, and it learns") {
+  CHECK_THAT(read_file(DEFT_SOURCE "/docs/plugins.md"),
+             ContainsSubstring(read_file(DEFT_SOURCE "/examples/point_finger.cpp")));
+  const TemporaryFolder folder;
+  const auto miss_after = [&](const std::string& steps) {
+    return -run_deft({"train", "point_finger", "--steps", steps, "--out", folder / steps,
+                      "--plugin-path", DEFT_EXAMPLE_PLUGINS, "--json"})
+                .json()["eval"]["score"]
+                .get<double>();
+  };
+  CHECK(miss_after("300000") < miss_after("1") / 2);
+  CHECK(run_deft({"check", "task", "point_finger", "--plugin-path", DEFT_EXAMPLE_PLUGINS}).status ==
+        0);
 }
 
 TEST_CASE("the example training binary runs") {

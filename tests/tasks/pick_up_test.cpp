@@ -179,6 +179,20 @@ TEST_CASE("a recorded clip trains to a pick-up on Bullet") {
   CHECK(result["eval"]["success_rate"] > 0.7);
 }
 
+TEST_CASE("pick_up's paper recipe trains without faults") {
+  const TemporaryFolder folder;
+  const Json result =
+      run_deft({"train", "pick_up", "--recipe", "paper", "--demo", "cube_lift", "--steps", "4096",
+                "--out", folder / "run", "--set", "ppo.environments=32", "--set",
+                "run.closing_episodes=2", "--set", "run.selection_episodes=2", "--json"})
+          .json();
+  CHECK(result["eval"]["faults"] == 0);
+  const std::string metrics = read_file(folder / "run/metrics.jsonl");
+  const Json last = Json::parse(metrics.substr(metrics.rfind('{')));
+  CHECK(last["faults"] == 0);
+  CHECK(last["reward/object_position"] > 0);
+}
+
 TEST_CASE("play writes the fingertip forces as a table and a plot") {
   const TemporaryFolder folder;
   const Json result = run_deft({"play", "pick_up", "--demo", "cube_lift", "--forces",

@@ -44,7 +44,7 @@ struct PluginRecord {
 };
 
 template <class Interface, class Class>
-constexpr PluginRecord plugin_record() {
+constexpr PluginRecord plugin_record() noexcept {
   return {.create = [](const void* context) -> std::shared_ptr<void> {
     using Context = typename Interface::Context;
     if constexpr (std::is_constructible_v<Class, const Context&>) {

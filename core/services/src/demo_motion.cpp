@@ -121,7 +121,8 @@ void check_motion(const Demo& demo, const Object& object, std::optional<float> t
   for (std::size_t index = 1; index < demo.frames.size(); ++index)
     check_step(demo.frames[index - 1], demo.frames[index], index);
 
-  const char* advice = R"(are "up_axis", "table_z" and the mesh's units right?)";
+  const char* advice =
+      R"(are "up_axis", "table_z", the mesh's units and the quaternions' order right?)";
   const float rest = lowest_point(object, demo.frames.front().object);
   if (table_z && std::abs(rest - *table_z) > max_rest_error) {
     refuse(0, fmt::format("the object should rest on the table, but is {:.0f} mm {} it; {}",
