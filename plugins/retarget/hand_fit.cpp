@@ -21,6 +21,7 @@ constexpr float touch_weight = 2;  // Times that of a finger's tip.
 constexpr float posture_weight = 2e-3F;
 constexpr float table_clearance = 0.002F;  // m
 constexpr float arm_clearance = 0.012F;
+constexpr float opening = 0.02F;
 
 int keypoint_count(const Hand& hand) {
   std::size_t count = 1;
@@ -109,6 +110,15 @@ void HandFit::touch(const Goal& goal, Equations& equations) const {
       if (length - radius >= nearest.distance) continue;
       nearest = {length - radius, normal};
       point = center;
+    }
+    // On a thin wall, the pad must be on the same side as the human's.
+    const Vec3 human_pad =
+        (goal.human.hand[hand_point(index, 2)] + goal.human.hand[hand_point(index, 3)]) / 2;
+    if (const SurfaceDistance human = from_object(goal.human.object, human_pad);
+        human.normal.dot(nearest.normal) < -0.3F) {
+      nearest = {
+          human.normal.dot(point - human_pad) + human.distance - covers_[pad].balls[0].radius,
+          human.normal};
     }
     equations.close_gap(pad, point, nearest.normal, nearest.distance,
                         weight * touch_weight * 2 * finger_weights[index] / count);
@@ -214,13 +224,21 @@ double HandFit::minimize(const std::function<void(Equations&)>& add_terms, int i
 Joints HandFit::solve_afresh(const Goal& goal) const {
   Joints best;
   double least = unlimited;
+  // The same hand opened, with each point well off the object on the side that it is on.
+  Goal opened = goal;
+  opened.holding = 0;
+  for (Vec3& point : opened.human.hand)
+    point += opening * from_object(goal.human.object, point).normal;
   // Hardening early keeps a finger on the side that it starts on; hardening late lets it cross.
   for (const float curl : {0.F, 1.F}) {
-    for (const float first_hardness : {1e-4F, 1e-2F}) {
+    for (const float first_hardness : {1e-4F, 1e-2F, 1.F}) {
       Joints joints(lower_.size());
       for (int joint = 0; joint < joints.size(); ++joint)
         joints[joint] = curl * robot_.joints[joint].rest;
       joints.head(goal.arm.size()) = goal.arm;
+      if (first_hardness == 1) {
+        for (const float hardness : {0.F, 1e-2F}) descend(opened, {nullptr, hardness, 40}, joints);
+      }
       double cost = 0;
       for (const float power : {1.F, 0.66F, 0.33F, 0.F})
         cost = descend(goal, {nullptr, std::pow(first_hardness, power), 40}, joints);

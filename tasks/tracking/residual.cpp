@@ -153,7 +153,8 @@ class Residual : public Copyable<Residual, Interface> {
     terms.put("object_rotation", 1 / (1 + square(judge.angle_error() / 0.5F)));
     terms.put("pinch", judge.pinching() ? frame.holding : 0);
     terms.put("fingers_touching", frame.holding * touching / human_fingers);
-    terms.put("grip_force", std::min(judge.grip_force(), 40.F));
+    // A bonus, since a penalty on force can teach a hand never to touch the object.
+    terms.put("gentleness", judge.pinching() ? frame.holding / (1 + judge.grip_force() / 6) : 0);
     terms.put("correction", action_.squaredNorm() / static_cast<float>(action_.size()));
     terms.put("lost", lost(judge) ? 1.F : 0.F);
   }
