@@ -155,6 +155,12 @@ class Residual : public Copyable<Residual, Interface> {
     terms.put("fingers_touching", frame.holding * touching / human_fingers);
     // A bonus, since a penalty on force can teach a hand never to touch the object.
     terms.put("gentleness", judge.pinching() ? frame.holding / (1 + judge.grip_force() / 6) : 0);
+    float on_table = 0;
+    for (const Contact& contact : now.state.contacts) {
+      if (std::max(contact.first.object, contact.second.object) == workcell::table)
+        on_table += contact.force.dot(contact.normal);
+    }
+    terms.put("pressing_table", ramp(on_table, 0, 30));
     terms.put("correction", action_.squaredNorm() / static_cast<float>(action_.size()));
     terms.put("lost", lost(judge) ? 1.F : 0.F);
   }
@@ -162,7 +168,7 @@ class Residual : public Copyable<Residual, Interface> {
   /// Most of the approach needs no learning, so most episodes start shortly before the grasp.
   [[nodiscard]] int choose_start(const Track& track, Random& random) const override {
     const float draw = random.uniform();
-    if (draw < 0.1F) return 0;
+    if (draw < 0.15F) return 0;
     const int near = std::max(0, track.first_contact() - 8 - random.below(12));
     // In a long demo, the later parts also need visits that do not wait for the earlier to be
     // learnt.

@@ -30,14 +30,20 @@ void frame_view(Scene& scene, const Matrix& joints, const std::vector<Pose>& obj
   const Hand& hand = scene.robot.hands.front();
   const Eigen::RowVectorXf last = joints.bottomRows<1>();
   const Vec3 wrist = link_poses(scene.robot, last)[hand.palm].position;
-  // From ahead of the hand and to its thumb's side, where the grasp shows best.
-  Vec3 ahead = object_path.back().position - wrist;
-  ahead.z() = 0;
-  ahead = rotation(Vec3::UnitZ(), radians(hand.left ? -60 : 60)) *
-          (ahead + Vec3(1e-3F, 0, 0)).normalized();
+  const Vec3 level(1, 1, 0);
+  const Vec3 ahead =
+      (level.cwiseProduct(object_path.back().position - wrist) + Vec3(1e-3F, 0, 0)).normalized();
   const Vec3 target = path.center() + 0.25F * (wrist - object_path.back().position);
-  scene.view = {target + (0.55F + 1.3F * path.sizes().norm()) * (ahead + Vec3(0, 0, 0.4F)), target,
-                radians(30)};
+  const Vec3 to_base = level.cwiseProduct(arm_base() - target).normalized();
+  // From ahead of the hand and to its thumb's side, where the grasp shows best, unless the arm's
+  // base is in the way.
+  Vec3 towards = ahead;
+  for (const float degrees : {60.F, 100.F, -60.F, -100.F}) {
+    towards = rotation(Vec3::UnitZ(), radians(hand.left ? -degrees : degrees)) * ahead;
+    if (towards.dot(to_base) < 0.6F) break;
+  }
+  scene.view = {target + (0.55F + 1.3F * path.sizes().norm()) * (towards + Vec3(0, 0, 0.4F)),
+                target, radians(30)};
 }
 
 const Robot& Robots::for_demo(const Demo& demo) {
