@@ -5,12 +5,12 @@
 #include <deft/threads.hpp>
 #include <optional>
 
-#include "text.hpp"
+
 
 namespace deft::cli {
 
 CLI::App& add_command(CLI::App& parent, const std::string& name, const std::string& description,
-                      std::function<Json(const Invocation&)> run) {
+                      std::function<Json(const Invocation&)> run, std::string (*format)(const Json&)) {
   const auto common = std::make_shared<Common>();
   CLI::App& command = *parent.add_subcommand(name, description);
   CLI::App& group = *command.add_option_group("Common");
@@ -25,14 +25,14 @@ CLI::App& add_command(CLI::App& parent, const std::string& name, const std::stri
       ->type_name("DIR")
       ->allow_extra_args(false);
   group.add_flag("--json", common->json, "Print one JSON object on stdout, and nothing else");
-  command.callback([common, run = std::move(run)] {
+  command.callback([common, format, run = std::move(run)] {
     std::optional<ThreadLimit> limit;
     if (common->threads > 0) limit.emplace(common->threads);
     const Catalog catalog(common->plugin_path);
     const Json result = run({*common, catalog, Progress::to_stderr()});
     fmt::print("{}", common->json
                          ? result.dump(-1, ' ', false, Json::error_handler_t::replace) + "\n"
-                         : to_text(result));
+                         : format(result));
     if (std::fflush(stdout) != 0)
       throw std::system_error(errno, std::generic_category(), "cannot write the result");
     if (!result.value("passed", true)) throw std::runtime_error("a check failed");

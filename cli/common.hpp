@@ -8,6 +8,8 @@
 #include <string>
 #include <vector>
 
+#include "text.hpp"
+
 namespace deft::cli {
 
 /// What every command accepts.
@@ -27,7 +29,7 @@ struct Invocation {
 
 /// Adds a command whose `run` returns what is printed. A result with "passed": false exits with 1.
 CLI::App& add_command(CLI::App& parent, const std::string& name, const std::string& description,
-                      std::function<Json(const Invocation&)> run);
+                      std::function<Json(const Invocation&)> run, std::string (*format)(const Json&) = to_text);
 
 /// For commands that have no options to --set.
 void reject_settings(const std::vector<std::string>& settings);
@@ -53,6 +55,7 @@ void add_eval(CLI::App& app);
 void add_play(CLI::App& app);
 void add_retarget(CLI::App& app);
 void add_bench(CLI::App& app);
+void add_table(CLI::App& app);
 void add_check(CLI::App& app);
 
 }  // namespace deft::cli

@@ -26,10 +26,8 @@ struct BenchArguments {
 Json bench_task(const Invocation& call, const BenchArguments& arguments, const std::string& name) {
   std::string recipe = arguments.recipe;
   if (recipe.empty())
-    recipe = std::filesystem::exists(call.catalog.data_directory(Env::kind, name) / "bench.json")
-                 ? "bench"
-                 : "fast";
-  const Task task =
+    recipe = ships_recipe(call.catalog, name, "bench") ? "bench" : "fast";
+const Task task =
       Task::from_recipe(call.catalog, name, recipe, arguments.flags.settings(call.common));
   BenchmarkSettings settings = arguments.settings;
   settings.seed = call.common.seed;

@@ -1,7 +1,8 @@
-// train, eval, play and retarget.
+// train, eval, play, retarget and table.
 #include <deft/evaluation.hpp>
 #include <deft/playback.hpp>
 #include <deft/services/retargeting.hpp>
+#include <deft/table.hpp>
 #include <deft/trained_policy.hpp>
 #include <deft/training.hpp>
 
@@ -53,7 +54,7 @@ void add_train(CLI::App& app) {
   arguments->flags.add_demo(command);
   auto* recipe =
       command.add_option("--recipe", settings.recipe, "fast (default), paper, or a JSON file");
-  auto* trainer = command.add_option("--trainer", settings.trainer, "Default: ppo");
+  auto* trainer = command.add_option("--trainer", settings.trainer, "ppo (default), or a baseline: replay, dapg or maniptrans");
   command.add_option("--physics", settings.physics, "Backend to train on (default: simd)");
   auto* minutes =
       command.add_option("--minutes", settings.minutes, "Wall time of learning (default: 5)")
@@ -127,8 +128,8 @@ void add_retarget(CLI::App& app) {
   const auto settings = std::make_shared<RetargetSettings>();
   CLI::App& command = add_command(app, "retarget", "Turn a human demo into a reference for a robot",
                                   [settings](const Invocation& call) {
-                                    reject_settings(call.common.settings);
-                                    settings->seed = call.common.seed;
+                                    settings->settings = call.common.settings;
+ settings->seed = call.common.seed;
                                     settings->progress = call.progress;
                                     return retarget(call.catalog, *settings);
                                   });
@@ -139,6 +140,25 @@ void add_retarget(CLI::App& app) {
   command.add_option("--augment", settings->augment,
                      "Also write this many shifted and turned copies");
   command.add_option("--out", settings->out, "A new folder")->type_name("DIR")->required();
+}
+
+void add_table(CLI::App& app) {
+  const auto settings = std::make_shared<TableSettings>();
+  const auto run = [settings](const Invocation& call) {
+    settings->settings = call.common.settings;
+    settings->seed = call.common.seed;
+    settings->progress = call.progress;
+    settings->stop = stop_on_interrupt();
+    Json table = make_dexx_table(call.catalog, *settings);
+    if (table["interrupted"]) call.progress.note("stopped and saved; the same command continues it");
+    return table;
+  };
+  CLI::App& command = add_command(app, "table", "Train and score a paper's table, cell by cell", run, format_dexx_table);
+  command.add_option("name", "dexx: Dex-X's Table 1")->required()->check(CLI::IsMember({"dexx"}));
+  command.add_option("--minutes", settings->minutes, "Of learning, for each cell (default: 3)")->check(CLI::Range(1e-6, 1e7).description(""));
+  command.add_option("--episodes", settings->episodes, "For each cell (default: 256)");
+  command.add_option("--task", settings->tasks, "Make only these rows");
+  command.add_option("--out", settings->out, "A new folder, or a table to continue (default: runs/dexx-MINUTES)")->type_name("DIR");
 }
 
 }  // namespace deft::cli

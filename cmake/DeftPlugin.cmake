@@ -1,28 +1,28 @@
-# deft_add_plugin(NAME SOURCES file... [LIBRARIES target...] [DATA folder])
+# deft_add_plugin(NAME SOURCES file... [LIBRARIES target...] [DATA folder...])
 #
 # Builds NAME.so in DEFT_PLUGIN_DIRECTORY, or else in plugins/ of the build folder. The files under
 # DATA (recipes, a trained policy) are copied to the folder NAME beside it.
 function(deft_add_plugin name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "DATA" "SOURCES;LIBRARIES")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES;DATA")
   set(directory ${CMAKE_BINARY_DIR}/plugins)
   if(DEFT_PLUGIN_DIRECTORY)
     set(directory ${DEFT_PLUGIN_DIRECTORY})
   endif()
 
   set(copies)
-  if(arg_DATA)
-    cmake_path(ABSOLUTE_PATH arg_DATA)
-    file(GLOB_RECURSE files CONFIGURE_DEPENDS RELATIVE ${arg_DATA} ${arg_DATA}/*)
+  foreach(folder IN LISTS arg_DATA)
+    cmake_path(ABSOLUTE_PATH folder)
+    file(GLOB_RECURSE files CONFIGURE_DEPENDS RELATIVE ${folder} ${folder}/*)
     foreach(file IN LISTS files)
       set(copy ${directory}/${name}/${file})
       add_custom_command(
         OUTPUT ${copy}
-        COMMAND ${CMAKE_COMMAND} -E copy ${arg_DATA}/${file} ${copy}
-        DEPENDS ${arg_DATA}/${file}
+        COMMAND ${CMAKE_COMMAND} -E copy ${folder}/${file} ${copy}
+        DEPENDS ${folder}/${file}
         VERBATIM)
       list(APPEND copies ${copy})
     endforeach()
-  endif()
+  endforeach()
 
   add_library(${name}_plugin MODULE ${arg_SOURCES})
   if(copies)

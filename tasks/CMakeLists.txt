@@ -9,4 +9,7 @@ target_include_directories(deft_tracking INTERFACE ${CMAKE_CURRENT_SOURCE_DIR})
 set_target_properties(deft_tracking PROPERTIES POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden
                                                VISIBILITY_INLINES_HIDDEN ON)
 
-deft_add_plugin(pick_up SOURCES pick_up/pick_up.cpp LIBRARIES deft_tracking DATA pick_up/data)
+foreach(task pick_up tool_use peg_insertion in_hand_rotation in_hand_translation handover)
+  file(GLOB sources CONFIGURE_DEPENDS ${task}/*.cpp)
+  deft_add_plugin(${task} SOURCES ${sources} LIBRARIES deft_tracking DATA ${task}/data tracking/data)
+endforeach()

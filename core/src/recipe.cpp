@@ -37,18 +37,22 @@ Options overlay(const Path& file, Start start) {
   return options;
 }
 
-Options shipped(const Path& directory, const std::string& name) {
+Options shipped(const Path& directory, const std::string& name, int depth = 0) {
   const Path file = directory / (name + ".json");
   if (!std::filesystem::exists(file)) return {};
   return overlay(file, [&](const Options& header) {
-    const std::string base = header.text("base", "none");
-    if (base != "none" && (base != "fast" || name == "fast"))
-      header.fail("base", R"(a task's own recipe may only be based on "fast")");
-    return shipped(directory, base);
+    std::vector<std::string> bases = shipped_recipes(directory);
+    bases.insert(bases.begin(), "none");
+    if (depth > std::ssize(bases)) header.fail("base", "the recipes are based on each other in a circle");
+    return shipped(directory, header.choice("base", bases), depth + 1);
   });
 }
 
 }  // namespace
+
+bool ships_recipe(const Catalog& catalog, const std::string& task, const std::string& recipe) {
+  return std::ranges::count(shipped_recipes(catalog.data_directory(Env::kind, task)), recipe) > 0;
+}
 
 Options load_recipe(const Catalog& catalog, const std::string& task, const std::string& recipe) {
   const Path directory = catalog.data_directory(Env::kind, task);

@@ -32,7 +32,7 @@ std::span<float> Recorder::grow(std::string_view name, std::size_t size) {
     throw std::logic_error(
         fmt::format("field '{}' does not fit: every step must record the same fields", name));
   }
-  learned_->fields.push_back({std::string(name), static_cast<int>(size)});
+  learned_->fields.push_back({std::string(prefix_).append(name), static_cast<int>(size)});
   scratch_.resize(size);
   return scratch_;
 }

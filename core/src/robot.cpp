@@ -6,6 +6,15 @@
 
 namespace deft {
 
+void Hand::shift_links(int offset) {
+  palm += offset;
+  for (Finger& finger : fingers) {
+    finger.tip += offset;
+    finger.pad += offset;
+    for (Keypoint& keypoint : finger.keypoints) keypoint.link += offset;
+  }
+}
+
 int Robot::add(Link link) {
   links.push_back(std::move(link));
   return static_cast<int>(links.size()) - 1;
@@ -39,14 +48,9 @@ void Robot::attach(const Robot& other, int parent, const Pose& mount, const std:
     couplings.push_back({follower + joint_base, leader + joint_base, ratio, offset});
   }
   for (Hand hand : other.hands) {
-    hand.palm += link_base;
-    for (Finger& finger : hand.fingers) {
-      finger.name.insert(0, prefix);
-      finger.tip += link_base;
-      finger.pad += link_base;
-      for (Keypoint& keypoint : finger.keypoints) keypoint.link += link_base;
-    }
-    hands.push_back(std::move(hand));
+    hand.shift_links(link_base);
+ for (Finger& finger : hand.fingers) finger.name.insert(0, prefix);
+hands.push_back(std::move(hand));
   }
   for (const auto& [first, second] : other.self_collisions) {
     self_collisions.push_back({first + link_base, second + link_base});

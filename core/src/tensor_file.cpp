@@ -113,6 +113,20 @@ void TensorFile::write(const Path& path) const {
   write_file(path, std::string(length.data(), length.size()) + text + data);
 }
 
+void TensorFile::put_part(const std::string& name, const TensorFile& inner) {
+  description[name] = inner.description;
+  for (const auto& [key, tensor] : inner.tensors) tensors[fmt::format("{}.{}", name, key)] = tensor;
+}
+
+TensorFile TensorFile::part(const std::string& name) const {
+  TensorFile inner{format, description.value(name, Json()), {}, fmt::format("{}: {}", source, name)};
+  if (!inner.description.is_object()) throw InputError(inner.source + ": it is missing");
+  for (const auto& [key, tensor] : tensors) {
+    if (key.starts_with(name + ".")) inner.tensors[key.substr(name.size() + 1)] = tensor;
+  }
+  return inner;
+}
+
 const Tensor& TensorFile::at(const std::string& name,
                              const std::vector<std::int64_t>& shape) const {
   const auto found = tensors.find(name);

@@ -97,7 +97,7 @@ TrainedPolicy::TrainedPolicy(const Catalog& catalog, const TensorFile& file,
   require_same(file, "observations", describe(task_.actor()));
   require_same(file, "joints", actuated_joints(task_));
   policy_ = catalog.make<Policy>(entry(file, "policy", Json::value_t::string),
-                                 {file, task_.actor().size(), task_.action_size()});
+                                 {file, task_.actor(), task_.action_size()});
 }
 
 }  // namespace deft

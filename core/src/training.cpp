@@ -5,7 +5,7 @@
 #include <deft/trained_policy.hpp>
 #include <deft/trainer.hpp>
 #include <deft/training.hpp>
-#include <optional>
+#include <set>
 
 #include "run_folder.hpp"
 #include "run_record.hpp"
@@ -41,9 +41,11 @@ struct Schedule {
 
 Options options_of(const Catalog& catalog, const TrainingSettings& settings,
                    const RunRecord& record) {
-  Options options = settings.resume.empty() ? load_recipe(catalog, record.task, settings.recipe)
+  std::string recipe = settings.recipe;
+  if (recipe.empty()) recipe = ships_recipe(catalog, record.task, record.trainer) ? record.trainer : "fast";
+  Options options = settings.resume.empty() ? load_recipe(catalog, record.task, recipe)
                                             : Options(record.options, settings.resume.string());
-  for (const std::string& setting : settings.settings) options.set(setting);
+for (const std::string& setting : settings.settings) options.set(setting);
   return options;
 }
 
@@ -76,6 +78,7 @@ class Run {
     Json recipe = {{"version", 1}, {"base", "none"}};
     recipe.update(record_.options);
     write_json(folder_->path() / "options.json", recipe);
+ if (checkpoint == nullptr) save();  // So that the run can be resumed, however soon it is killed.
   }
 
   TrainingResult finish() {
@@ -121,7 +124,7 @@ class Run {
       Metrics metrics = trainer_->iterate(*batch_, record_.progress());
       add_totals();
       record_.seconds = seconds_before + clock.seconds();
-      last = record_.progress() >= 1 || stopped();
+      last = record_.progress() >= 1 || stopped() || !trainer_->learns();
       const int due = schedule_.selections_due(record_.progress());
       const bool selecting = last || due > std::exchange(selections, due);
       if (selecting) metrics["eval/score"] = select();
@@ -133,14 +136,13 @@ class Run {
         since_checkpoint = {};
       }
     }
-    for (std::size_t index = 0; index < ever_earned_.size(); ++index) {
-      if (!ever_earned_[index])
-        settings_.progress.note(
-            fmt::format("reward '{}' stayed at zero", task_.rewards()[index].name));
+    for (const Task::Term& term : task_.rewards()) {
+      if (trainer_->learns() && earned_.insert(term.name).second)
+        settings_.progress.note(fmt::format("reward '{}' stayed at zero", term.name));
     }
   }
 
-  void add_totals() {
+void add_totals() {
     const BatchTotals totals = batch_->take_totals();
     record_.steps += totals.decisions;
     record_.control_steps += totals.control_steps;
@@ -157,13 +159,13 @@ class Run {
     metrics["seconds"] = record_.seconds;
     metrics["steps_per_s"] = static_cast<double>(totals.decisions) / seconds;
     metrics["faults"] = static_cast<double>(totals.faults.size());
-    ever_earned_.resize(totals.rewards.size());
+    
     for (std::size_t index = 0; index < totals.rewards.size(); ++index) {
       const double per_step = totals.rewards[index] /
                               static_cast<double>(std::max<std::int64_t>(1, totals.control_steps));
-      metrics["reward/" + task_.rewards()[index].name] = per_step;
+      metrics["reward/" + task_.rewards()[index].name] += per_step;
       metrics["reward"] += per_step;
-      if (per_step != 0) ever_earned_[index] = true;
+      if (per_step != 0) earned_.insert(task_.rewards()[index].name);
     }
     if (totals.episodes > 0) {
       metrics["score"] = totals.score / static_cast<double>(totals.episodes);
@@ -228,7 +230,7 @@ class Run {
   std::unique_ptr<Batch> batch_;
   std::unique_ptr<RunFolder> folder_;
   BatchTotals unlogged_;
-  std::vector<bool> ever_earned_;
+  std::set<std::string> earned_;
   double shown_score_ = 0;
   int faults_ = 0;
 };

@@ -10,6 +10,12 @@
 
 namespace deft::bullet {
 
+/// A corner of the area in which two faces meet, on the second of them.
+struct OutlinePoint {
+  btVector3 point;
+  double gap;
+};
+
 /// One copy's contact manifolds, found with Bullet's GJK, EPA and face clipping.
 ///
 /// Bullet's broad phase orders its tree by memory address, so its pairs come in an order that
@@ -50,6 +56,7 @@ class Collisions {
   std::vector<Bounds> bounds_;
   std::vector<Bounds> part_bounds_;
   btAlignedObjectArray<btVector3> clipped_, clipping_;
+  std::vector<OutlinePoint> outline_;
   Manifolds manifolds_;
 };
 

@@ -52,6 +52,7 @@ std::vector<Solver::Mover> World::list_movers() {
 void World::reset(const State& start, const Dynamics& dynamics) {
   dynamics_ = dynamics;
   robot_.reset(start, dynamics);
+ starts_ = start.objects;
   for (std::size_t index = 0; index < objects_.size(); ++index) {
     if (objects_[index])
       objects_[index]->reset(start.objects[index],
@@ -86,7 +87,7 @@ void World::substep(std::span<const float> targets) {
     frames_.push_back(robot_.frame(mount.body));
   for (std::size_t index = 0; index < objects_.size(); ++index) {
     frames_.push_back(objects_[index] ? objects_[index]->frame()
-                                      : to_bullet(scene_.objects[index].pose));
+                                      : to_bullet(starts_[index].pose));
     if (objects_[index]) objects_[index]->move_freely(scene_.gravity, step);
   }
   robot_.move_freely(targets);

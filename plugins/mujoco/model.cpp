@@ -14,13 +14,7 @@ namespace {
 constexpr double off_center = 1e-4;
 constexpr float least_mass = 1e-9F;
 
-void copy(const Vec3& from, double* to) { std::ranges::copy(from, to); }
 
-void copy(const Pose& from, double* position, double* quaternion) {
-  copy(from.position, position);
-  quaternion[0] = from.orientation.w();
-  copy(from.orientation.vec(), quaternion + 1);
-}
 
 /// Stiff, with the shortest time constant that the step allows.
 void harden(double* reference, double* impedance, double time_step) {

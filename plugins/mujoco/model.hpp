@@ -21,4 +21,12 @@ struct Model {
   std::vector<int> object_bodies;  ///< MuJoCo's index of each object's body.
 };
 
+inline void copy(const Vec3& from, double* to) { std::ranges::copy(from, to); }
+
+inline void copy(const Pose& from, double* position, double* quaternion) {
+  copy(from.position, position);
+  quaternion[0] = from.orientation.w();
+  copy(from.orientation.vec(), quaternion + 1);
+}
+
 }  // namespace deft::mujoco

@@ -34,7 +34,12 @@ class World {
                                                 (inertia.mass / source_.compiled->body_mass[body]);
       model_->body_mass[body] = inertia.mass;
     });
-    for (std::ptrdiff_t pair = 0; pair < model_->npair; ++pair) {
+    for (std::size_t index = 0; index < scene_.objects.size(); ++index) {
+      const std::ptrdiff_t body = source_.object_bodies[index];
+      if (scene_.objects[index].fixed)
+        copy(start.objects[index].pose, model_->body_pos + 3 * body, model_->body_quat + 4 * body);
+    }
+for (std::ptrdiff_t pair = 0; pair < model_->npair; ++pair) {
       const float sum =
           friction_of(scene_, dynamics, source_.part_of_geom[model_->pair_geom1[pair]]) +
           friction_of(scene_, dynamics, source_.part_of_geom[model_->pair_geom2[pair]]);
@@ -50,9 +55,7 @@ class World {
     }
     each_free_object([&](std::size_t index, std::ptrdiff_t, double* pose, double* velocity) {
       const auto& [at, linear, angular] = start.objects[index];
-      std::ranges::copy(at.position, pose);
-      pose[3] = at.orientation.w();
-      std::ranges::copy(at.orientation.vec(), pose + 4);
+      copy(at, pose, pose + 3);
       std::ranges::copy(linear, velocity);
       std::ranges::copy(at.orientation.conjugate() * angular, velocity + 3);
     });

@@ -1,1 +1,2 @@
-deft_add_plugin(retarget SOURCES arm.cpp equations.cpp hand_fit.cpp placement.cpp retarget.cpp time_warp.cpp)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+deft_add_plugin(retarget SOURCES ${sources})

@@ -16,6 +16,7 @@ constexpr float hand_speed_weight = 1e-4F;
 
 // Ours, in the same units.
 constexpr float contact_stiffness = 6000;
+constexpr float steady_wrist_weight = 20;
 constexpr float self_stiffness = 500;
 constexpr float touch_weight = 2;  // Times that of a finger's tip.
 constexpr float posture_weight = 2e-3F;
@@ -76,10 +77,10 @@ SurfaceDistance HandFit::from_object(const Pose& object, const Vec3& point) cons
 
 void HandFit::track(const Goal& goal, Equations& equations) const {
   const Pose wrist = equations.pose(hand_.palm) * hand_.wrist;
-  equations.pull(hand_.palm, wrist.position, goal.wrist.position, wrist_weight);
+  const float weight = goal.steady ? steady_wrist_weight : wrist_weight;
+ equations.pull(hand_.palm, wrist.position, goal.wrist.position, weight);
   equations.turn(hand_.palm,
-                 rotation_vector(wrist.orientation * goal.wrist.orientation.conjugate()),
-                 wrist_weight);
+                 rotation_vector(wrist.orientation * goal.wrist.orientation.conjugate()), weight);
   const auto count = static_cast<float>(keypoint_count(hand_));
   for (int index = 0; const Finger& finger : hand_.fingers) {
     for (const Keypoint& keypoint : finger.keypoints) {

@@ -20,17 +20,19 @@ float strain(const Arm& arm, const Joints& joints, Arm::Miss miss) {
 }
 
 struct Trial {
-  Placement placement;
+  std::vector<Joints> path;
   float cost = 0;
 };
 
 /// Gives up once the cost passes `bound`.
-Trial follow(const Arm& arm, const std::vector<Pose>& wrists, int grasp_frame, const Pose& frame,
-             const Joints& seed, int stride, float bound) {
+Trial follow(const WristPath& wanted, const Pose& frame, const Joints& seed, int stride, float bound) {
+  const Arm& arm = *wanted.arm;
+  const std::vector<Pose>& wrists = wanted.wrists;
+  const int grasp_frame = wanted.grasp_frame;
   const int frames = static_cast<int>(wrists.size());
-  Trial trial{{frame, std::vector<Joints>(frames)}};
-  std::vector<Joints>& path = trial.placement.arm;
-  outward_from(grasp_frame, frames, stride, [&](int index, int neighbour) {
+  Trial trial{std::vector<Joints>(frames)};
+  std::vector<Joints>& path = trial.path;
+outward_from(grasp_frame, frames, stride, [&](int index, int neighbour) {
     if (trial.cost > bound) return;
     const Pose goal = frame * wrists[index];
     Joints& joints = path[index] = index == neighbour ? seed : path[neighbour];
@@ -46,26 +48,52 @@ Trial follow(const Arm& arm, const std::vector<Pose>& wrists, int grasp_frame, c
   return trial;
 }
 
+/// A quick trial from each seed, and the best of them.
+Trial judge(const WristPath& wanted, const Pose& frame, float bound) {
+  const int stride = std::clamp(static_cast<int>(wanted.wrists.size()) / judged_frames, 1, 6);
+  Trial best{{}, unlimited};
+  for (const float turn : last_joint_seeds) {
+    Joints seed = wanted.arm->rest();
+    seed[seed.size() - 1] += turn;
+    Trial trial = follow(wanted, frame, seed, stride, std::min(bound, best.cost));
+    if (trial.cost < best.cost) best = std::move(trial);
+  }
+  return best;
+}
+
+/// Zero if two wrists lie as their arms' bases do when they meet, and large if the arms would cross.
+float crossing(const std::vector<WristPath>& paths, const Pose& frame) {
+  if (paths.size() < 2) return 0;
+  const int meeting = paths[1].grasp_frame;
+  const Vec3 apart = frame.orientation * (paths[1].wrists[meeting].position - paths[0].wrists[meeting].position);
+  return 3 * (1 - apart.normalized().dot((paths[1].arm->base() - paths[0].arm->base()).normalized()));
+}
+
 }  // namespace
 
-Placement place_demo(const Arm& arm, const std::vector<Pose>& wrists, int grasp_frame) {
-  const int stride = std::clamp(static_cast<int>(wrists.size()) / judged_frames, 1, 6);
-  Trial best{{}, unlimited};
+Placement place_demo(const std::vector<WristPath>& paths) {
+  Placement best;
+  float least = unlimited;
   for (const float distance : distances) {
     for (int heading = 0; heading < headings; ++heading) {
-      const Pose frame{workcell::arm_base() + Vec3(distance, 0, 0),
-                       rotation(Vec3::UnitZ(), 2 * pi * static_cast<float>(heading) / headings)};
-      for (const float turn : last_joint_seeds) {
-        Joints seed = arm.rest();
-        seed[arm.size() - 1] += turn;
-        Trial trial = follow(arm, wrists, grasp_frame, frame, seed, stride, best.cost);
-        if (trial.cost < best.cost) best = std::move(trial);
+      Placement tried{{workcell::arm_base() + Vec3(distance, 0, 0),
+                       rotation(Vec3::UnitZ(), 2 * pi * static_cast<float>(heading) / headings)}, {}};
+      float cost = crossing(paths, tried.demo_frame);
+      for (const WristPath& path : paths) {
+        Trial trial = judge(path, tried.demo_frame, least - cost);
+        cost += trial.cost;
+        tried.arms.push_back(std::move(trial.path));
       }
+      if (cost >= least) continue;
+      least = cost;
+      best = std::move(tried);
     }
   }
-  return follow(arm, wrists, grasp_frame, best.placement.demo_frame,
-                best.placement.arm[grasp_frame], 1, unlimited)
-      .placement;
+  for (std::size_t arm = 0; const WristPath& path : paths) {
+    std::vector<Joints>& joints = best.arms[arm++];
+    joints = follow(path, best.demo_frame, joints[path.grasp_frame], 1, unlimited).path;
+  }
+  return best;
 }
 
 }  // namespace deft::retargeting

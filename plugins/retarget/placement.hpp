@@ -5,14 +5,21 @@
 
 namespace deft::retargeting {
 
-struct Placement {
-  Pose demo_frame;  ///< In the workcell.
-  std::vector<Joints> arm;
+/// What one arm is to follow, in the demo's frame.
+struct WristPath {
+  const Arm* arm = nullptr;
+  std::vector<Pose> wrists;
+  int grasp_frame = 0;
 };
 
-/// Tries headings and distances from the base, and keeps what the arm follows best. A recording
+struct Placement {
+  Pose demo_frame;  ///< In the workcell.
+  std::vector<std::vector<Joints>> arms;  ///< For each path, a pose per frame.
+};
+
+/// Tries headings and distances from the base, and keeps what the arms follow best. A recording
 /// has no robot in it, so the person's own heading may well put the hand behind the arm.
-Placement place_demo(const Arm& arm, const std::vector<Pose>& wrists, int grasp_frame);
+Placement place_demo(const std::vector<WristPath>& paths);
 
 /// Calls `visit(frame, neighbour)` for every `stride`th frame: `start` with itself, and the others
 /// outward from it, each with the one visited before.

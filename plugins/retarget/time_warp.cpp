@@ -1,5 +1,7 @@
 #include "time_warp.hpp"
 
+#include <deft/kinematics.hpp>
+
 namespace deft::retargeting {
 namespace {
 
@@ -20,15 +22,17 @@ void ease(std::vector<float>& durations) {
 }
 
 /// The time from each frame to the next.
-std::vector<float> pace(const Robot& robot, int arm_joints, const Reference& reference) {
+std::vector<float> pace(const Robot& robot, const Reference& reference) {
+  std::vector<int> arm_joints;
+  for (const Hand& hand : robot.hands) std::ranges::copy(joints_above(robot, hand.palm), std::back_inserter(arm_joints));
   const int intervals = reference.frames() - 1;
   const Matrix steps = reference.joints.bottomRows(intervals) - reference.joints.topRows(intervals);
   std::vector<float> durations(intervals);
   for (int k = 0; k < intervals; ++k) {
     durations[k] =
-        (reference.holding[k] != reference.holding[k + 1] ? gripping_slowdown : 1) / demo_rate;
+        (reference.holding.row(k) != reference.holding.row(k + 1) ? gripping_slowdown : 1) / demo_rate;
     for (int joint = 0; joint < steps.cols(); ++joint) {
-      const float speed = (joint < arm_joints ? arm_speed_share : finger_speed_share) *
+      const float speed = (std::ranges::count(arm_joints, joint) > 0 ? arm_speed_share : finger_speed_share) *
                           robot.joints[joint].max_speed;
       durations[k] = std::max(durations[k], std::abs(steps(k, joint)) / speed);
     }
@@ -39,7 +43,7 @@ std::vector<float> pace(const Robot& robot, int arm_joints, const Reference& ref
       float& before = durations[std::max(frame - 1, 0)];
       float& after = durations[std::min(frame, intervals - 1)];
       float excess = 1;
-      for (int joint = 0; joint < arm_joints; ++joint) {
+      for (const int joint : arm_joints) {
         const float change = (frame < intervals ? steps(frame, joint) / after : 0) -
                              (frame > 0 ? steps(frame - 1, joint) / before : 0);
         const float limit =
@@ -57,8 +61,8 @@ std::vector<float> pace(const Robot& robot, int arm_joints, const Reference& ref
 
 }  // namespace
 
-Reference warp_time(const Robot& robot, int arm_joints, const Reference& reference) {
-  const std::vector<float> durations = pace(robot, arm_joints, reference);
+Reference warp_time(const Robot& robot, const Reference& reference) {
+  const std::vector<float> durations = pace(robot, reference);
   std::vector<std::pair<int, float>> moments;  // An interval, and the share of it.
   double start = 0;
   for (int k = 0; k < std::ssize(durations); start += durations[k++]) {
@@ -68,12 +72,13 @@ Reference warp_time(const Robot& robot, int arm_joints, const Reference& referen
   }
   moments.emplace_back(reference.frames() - 2, 1);
 
-  Reference warped{Matrix(moments.size(), reference.joints.cols()), {}, {}, reference.quality};
+  Reference warped{Matrix(moments.size(), reference.joints.cols()), {}, Matrix(moments.size(), reference.holding.cols()), reference.fixtures, reference.quality};
   for (const auto& [k, share] : moments) {
     warped.joints.row(warped.frames()) =
         (1 - share) * reference.joints.row(k) + share * reference.joints.row(k + 1);
-    warped.object.push_back(interpolate(reference.object[k], reference.object[k + 1], share));
-    warped.holding.push_back(std::lerp(reference.holding[k], reference.holding[k + 1], share));
+    warped.holding.row(warped.frames()) = reference.holding.row(k) + share * (reference.holding.row(k + 1) - reference.holding.row(k));
+warped.object.push_back(interpolate(reference.object[k], reference.object[k + 1], share));
+    
   }
   warped.quality.slowdown =
       static_cast<float>(warped.frames() - 1) / static_cast<float>(durations.size());

@@ -23,6 +23,11 @@ struct ObjectState {
   Real mass{1};
 };
 
+struct FixtureState {
+  Vector position = Vector::zero();
+  Rotation orientation = Rotation::all(Quat::Identity());
+};
+
 /// A contact of the last step, kept so that the next can start from its impulse.
 struct PastContact {
   int pair = 0;
@@ -35,6 +40,7 @@ struct Block {
   Mask live{false};
   std::vector<DofState> dofs;
   ObjectState object;
+ std::vector<FixtureState> fixtures;
   std::vector<Real> object_frictions;
   Real robot_friction_scale{1};
   std::vector<PastContact> past_contacts;  ///< Sorted by pair.
@@ -129,7 +135,7 @@ struct Workspace {
     const auto grow = [](auto& items, std::size_t size) {
       if (items.size() < size) items.resize(size);
     };
-    grow(frames, plan.world_frame() + 1);
+    grow(frames, plan.frame_count());
     grow(loads, plan.world_frame() + 1);
     grow(efforts, plan.dof_count());
     grow(factor, plan.chain_dofs.size());

@@ -48,6 +48,12 @@ inline void place_frames(const Plan& plan, const Block& block, Workspace& work) 
   frame.velocity = {object.spin, object.velocity + cross(object.center, object.spin)};
 }
 
+inline void place_fixtures(const Plan& plan, const Block& block, Workspace& work) {
+  for (int index = plan.world_frame() + 1; const FixtureState& fixture : block.fixtures) {
+    work.frames[index++] = {fixture.orientation, fixture.orientation.axes(), fixture.position, Spatial::zero(), Spatial::zero()};
+  }
+}
+
 inline BodyInertia world_inertia(const Frame& frame, const Inertia& local) {
   const Vector center = frame.position + frame.axes * local.center;
   const Vector moment = center * Real(local.mass);

@@ -19,6 +19,11 @@ class FlushDenormals {
   unsigned saved_ = _mm_getcsr();
 };
 
+void set_orientation(Rotation& rotations, int lane, const Quat& orientation) {
+  set_lane(rotations.w, lane, orientation.w());
+  rotations.v.set(lane, orientation.vec());
+}
+
 /// One per thread rather than per block, so that it stays in cache.
 [[gnu::noinline]] Workspace& thread_workspace() {
   static thread_local Workspace work;
@@ -31,6 +36,7 @@ class Engine final : public Physics {
     for (int first = 0; Block& block : blocks_) {
       block.live = Mask::from_mask((1ULL << std::min(lanes, copies - first)) - 1);
       block.dofs.resize(plan.dof_count());
+block.fixtures.resize(plan.fixtures.size());
       block.object_frictions.resize(plan.scene.objects.size(), Real(0));
       block.past_contacts.reserve(usual_contacts);
       first += lanes;
@@ -57,6 +63,11 @@ class Engine final : public Physics {
     }
     set_lane(block.robot_friction_scale, lane, dynamics.robot_friction_scale);
     for (PastContact& contact : block.past_contacts) contact.impulse.set(lane, Vec3::Zero());
+    for (std::size_t index = 0; FixtureState& fixture : block.fixtures) {
+      const Pose& pose = start.objects[plan_.fixtures[index++]].pose;
+      fixture.position.set(lane, pose.position - plan_.origin);
+      set_orientation(fixture.orientation, lane, pose.orientation);
+    }
     if (plan_.object >= 0)
       reset_object(block.object, lane, start.objects[plan_.object], dynamics.objects[plan_.object]);
   }
@@ -72,7 +83,8 @@ class Engine final : public Physics {
       for (int lane = 0; lane < std::ssize(states); ++lane)
         set_lane(target, lane, targets[lane * actuators.size() + i]);
     }
-    for (int substep = 0; substep < plan_.scene.substeps; ++substep) advance(block, work);
+    place_fixtures(plan_, block, work);
+for (int substep = 0; substep < plan_.scene.substeps; ++substep) advance(block, work);
     write_bodies(block, work, states);
     write_contacts(work, states);
   }
@@ -85,8 +97,7 @@ class Engine final : public Physics {
     const Inertia inertia = inertia_of(plan_.scene.objects[plan_.object], body);
     const Vec3 center = start.pose * inertia.center;
     object.center.set(lane, center - plan_.origin);
-    set_lane(object.orientation.w, lane, start.pose.orientation.w());
-    object.orientation.v.set(lane, start.pose.orientation.vec());
+    set_orientation(object.orientation, lane, start.pose.orientation);
     object.velocity.set(lane, start.velocity_at(center));
     object.spin.set(lane, start.angular_velocity);
     object.local_center.set(lane, inertia.center);

@@ -8,9 +8,9 @@
 namespace deft::simd {
 namespace {
 
-void find_free_object(Plan& plan) {
+void sort_objects(Plan& plan) {
   for (int index = 0; const Object& object : plan.scene.objects) {
-    if (!object.fixed) {
+    if (object.fixed) { plan.fixtures.push_back(index); } else {
       if (plan.object >= 0)
         throw UnsupportedScene("simd cannot simulate more than one free object");
       plan.object = index;
@@ -59,7 +59,7 @@ void list_mass_terms(Plan& plan) {
 }
 
 std::vector<int> dofs_moving(const Plan& plan, int frame) {
-  if (frame == plan.world_frame()) return {};
+  if (frame >= plan.world_frame()) return {};
   if (frame == plan.object_frame()) {
     std::vector<int> dofs(object_dofs);
     std::iota(dofs.begin(), dofs.end(), plan.dof_count());
@@ -72,7 +72,10 @@ std::vector<int> dofs_moving(const Plan& plan, int frame) {
 /// The frame that carries a part, and the part's pose in it.
 std::pair<int, Pose> mount_of(const Plan& plan, Part part) {
   if (part.link < 0 && part.object == plan.object) return {plan.object_frame(), {}};
-  if (part.link < 0) return {plan.world_frame(), plan.scene.objects[part.object].pose};
+  if (part.link < 0) {
+ const auto place = std::ranges::find(plan.fixtures, part.object) - plan.fixtures.begin();
+ return {plan.world_frame() + 1 + static_cast<int>(place), {}};
+}
   const auto& [body, pose] = plan.mechanism.mounts[part.link];
   return {body < 0 ? plan.world_frame() : body, pose};
 }
@@ -180,7 +183,7 @@ void list_pairs(Plan& plan) {
 
 Plan::Plan(const Scene& source, int solver_iterations)
     : scene(source), mechanism(source), iterations(solver_iterations) {
-  find_free_object(*this);
+  sort_objects(*this);
   const int world = static_cast<int>(mechanism.bodies.size()) + 1;
   for (std::size_t index = 0; index < mechanism.bodies.size(); ++index) {
     const Mechanism::Body& body = mechanism.bodies[index];
@@ -192,7 +195,7 @@ Plan::Plan(const Scene& source, int solver_iterations)
   if (!bodies.empty()) origin = mechanism.bodies.front().origin.position;
   build_chains(*this);
   list_mass_terms(*this);
-  for (int frame = 0; frame <= world_frame(); ++frame) {
+  for (int frame = 0; frame < frame_count(); ++frame) {
     motions.push_back({motion_count, static_cast<int>(dofs_moving(*this, frame).size())});
     motion_count += motions.back().size;
   }

@@ -12,7 +12,7 @@ namespace deft::simd {
 inline constexpr int max_pair_contacts = 6;
 inline constexpr int object_dofs = 6;
 
-/// Frames are numbered: the robot's bodies, then the free object, then the world.
+/// Frames are numbered: the robot's bodies, the free object, the world, then the fixtures.
 struct Plan {
   struct Body {
     int parent = 0;
@@ -81,13 +81,15 @@ struct Plan {
 
   [[nodiscard]] int object_frame() const { return static_cast<int>(bodies.size()); }
   [[nodiscard]] int world_frame() const { return object_frame() + 1; }
-  [[nodiscard]] int dof_count() const { return static_cast<int>(mechanism.dofs.size()); }
+  [[nodiscard]] int frame_count() const { return world_frame() + 1 + static_cast<int>(fixtures.size()); }
+[[nodiscard]] int dof_count() const { return static_cast<int>(mechanism.dofs.size()); }
 
   const Scene& scene;
   Mechanism mechanism;
   int iterations;
   int object = -1;  ///< The free object's index in the scene, if there is one.
   Inertia::Principal object_inertia;
+ std::vector<int> fixtures;  ///< Their indices in the scene.
   /// The solver's coordinates are centred here, near the robot, where floats are finest.
   Vec3 origin = Vec3::Zero();
 

@@ -15,7 +15,7 @@ class MlpPolicy : public Policy {
     const auto vector = [&file](const std::string& name, std::int64_t size) -> Eigen::VectorXf {
       return Eigen::Map<const Eigen::VectorXf>(file.at(name, {size}).values.data(), size);
     };
-    std::int64_t width = context.observation_size;
+    std::int64_t width = context.observations.size();
     mean_ = vector("normalizer.mean", width);
     scale_ = vector("normalizer.scale", width);
     clip_ = vector("normalizer.clip", 1)[0];
@@ -75,7 +75,29 @@ class MlpPolicy : public Policy {
   Eigen::Index widest_ = 0;
 };
 
+/// A frozen imitator's action, plus a share of a second network's.
+class ImitatorAndResidual : public Policy {
+ public:
+  explicit ImitatorAndResidual(const Context& context)
+      : imitator_({context.file.part("imitator"), context.observations, context.action_size}),
+        residual_(context), scale_(context.file.at("residual_scale", {1}).values[0]) {}
+
+  void act(const ConstMatrixView& observations, MatrixView actions) const override {
+    static thread_local Matrix correction;
+    correction.resize(actions.rows(), actions.cols());
+    imitator_.act(observations, actions);
+    residual_.act(observations, correction);
+    actions += scale_ * correction.cwiseMax(-1).cwiseMin(1);
+  }
+
+ private:
+  MlpPolicy imitator_, residual_;
+  float scale_;
+};
+
 }  // namespace
 }  // namespace deft
 
 DEFT_POLICY(mlp, deft::MlpPolicy);
+DEFT_POLICY(dapg, deft::MlpPolicy);
+DEFT_POLICY(maniptrans, deft::ImitatorAndResidual);

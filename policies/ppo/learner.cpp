@@ -125,7 +125,8 @@ const Vector& Learner::gradient(const Agent& agent, const Rollout& rollout,
     losses = {losses.kl + shard.losses.kl, losses.value_error + shard.losses.value_error,
               losses.clipped + shard.losses.clipped};
   }
-  const float norm = sum.norm();
+  if (add_loss) add_loss(sum);
+const float norm = sum.norm();
   if (!std::isfinite(norm))
     throw std::runtime_error("the gradient is not finite; are the rewards far too large?");
   if (norm > agent.settings.max_gradient_norm) sum *= agent.settings.max_gradient_norm / norm;

@@ -10,6 +10,9 @@ struct Rollout {
   Matrix observations;  ///< Normalised.
   Matrix actions;
   std::vector<Sample> samples;
+  /// If set, turns the agent's actions into the task's, given the raw observations. It is called
+  /// from several threads.
+  std::function<void(const ConstMatrixView& observations, Matrix& actions)> to_task;
 
   /// Plays `horizon` decisions in every environment and estimates their advantages. Returns the
   /// moments of a share of the raw observations.

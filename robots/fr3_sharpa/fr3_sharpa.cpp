@@ -20,8 +20,28 @@ class Fr3Sharpa : public Robot {
   }
 };
 
+/// The right robot and the left, side by side.
+class Bimanual : public Robot {
+ public:
+  Bimanual() {
+    constexpr float half_spacing = 0.35F;  // m
+    name = "fr3_sharpa_bimanual";
+    feels_gravity = false;
+    attach(Fr3Sharpa<false>(), -1, {{0, -half_spacing, 0}}, "right_");
+    attach(Fr3Sharpa<true>(), -1, {{0, half_spacing, 0}}, "left_");
+    // Random poses seldom bring two hands together, so these pairs are listed and not searched for.
+    for (int one = link("right_fr3_link3"); one < link("left_fr3_link0"); ++one) {
+      for (int other = link("left_fr3_link3"); other < std::ssize(links); ++other) {
+        if (!links[one].shapes.empty() && !links[other].shapes.empty())
+          self_collisions.push_back({one, other});
+      }
+    }
+  }
+};
+
 }  // namespace
 }  // namespace deft::fr3_sharpa
 
 DEFT_ROBOT(fr3_sharpa, deft::fr3_sharpa::Fr3Sharpa<false>);
 DEFT_ROBOT(fr3_sharpa_left, deft::fr3_sharpa::Fr3Sharpa<true>);
+DEFT_ROBOT(fr3_sharpa_bimanual, deft::fr3_sharpa::Bimanual);

@@ -8,30 +8,50 @@
 
 namespace deft::tracking {
 
+/// The Grasp stage asks for the object this far off the table, m.
+inline constexpr float least_lift = 0.02F;
+
+/// One spatial augmentation of a demo.
+struct Take {
+  std::vector<Track> tracks;  ///< One for each hand.
+  std::vector<Pose> fixtures;
+};
+
 /// One demo, ready to train on.
 struct Clip {
   std::string name;
+  Demo demo;
   Scene scene;
-  Anatomy anatomy;
-  std::vector<Track> tracks{};  ///< Its spatial augmentations.
-  /// In the object's frame, if turning it about this makes no difference.
+  std::vector<Anatomy> limbs{};  ///< In the order of the demo's hands.
+  std::vector<Take> takes{};
+  int aloft = 0;  ///< The first frame in which the reference would pass the Grasp stage.
+/// In the object's frame, if turning it about this makes no difference.
   std::optional<Vec3> symmetry_axis{};
   /// Maps the cube of side 2 onto the offsets that keep the centre of mass well inside the object.
   Mat3 center_spread = Mat3::Zero();
   Footing footing{};                ///< In the pose that the object starts in.
   std::vector<float> shape_code{};  ///< The distance from each of 128 fixed points to the object.
 
-  /// Between two orientations of the object, ignoring its symmetry.
+  [[nodiscard]] const Object& object() const { return scene.objects[workcell::object]; }
+  /// The first hand's, for what all takes share.
+  [[nodiscard]] const Track& track() const { return takes.front().tracks.front(); }
+  /// Throws InputError that names the demo's file.
+  [[noreturn]] void refuse(const std::string& cause) const;
+/// Between two orientations of the object, ignoring its symmetry.
   [[nodiscard]] float angle(const Quat& one, const Quat& other) const;
   /// An offset of the centre of mass with which the object still stands as the demo shows it.
   [[nodiscard]] Vec3 draw_center_offset(Random& random) const;
 };
 
-/// Throws InputError if a task cannot use the demo.
-using DemoCheck = void (*)(const Demo& demo);
+struct Preparation {
+  std::string task{};  ///< Its shipped demos are the default.
+  int hands = 1;
+  bool steady_wrist = false;  ///< The retargeter's option.
+  bool with_keypoints = false;
+};
 
 /// Loads and retargets the demos of the option "demos". Training and evaluation get different
 /// augmentations.
-std::vector<Clip> prepare_clips(const Env::Context& context, DemoCheck check, bool with_keypoints);
+std::vector<Clip> prepare_clips(const Env::Context& context, const Preparation& preparation);
 
 }  // namespace deft::tracking

@@ -19,22 +19,25 @@ void Episode::set_up(State& state, Dynamics& dynamics, Random& random) {
   Dynamics::Body& body = dynamics.objects[workcell::object];
   body = {conditions.mass, conditions.center_offset, body.friction * conditions.friction_scale};
   dynamics.robot_friction_scale = conditions.friction_scale;
-  const int arm = anatomy().arm_joints;
-  for (int joint = 0; joint < std::ssize(dynamics.kp_scales); ++joint) {
-    const Bounds range = joint < arm ? Bounds{0.8, 1.2} : Bounds{0.5, 2};
-    dynamics.kp_scales[joint] = random.within(range);
-    dynamics.kd_scales[joint] = random.within(range);
-  }
+  
+  const Vec3 misplacement = aside(0) * conditions.misplacement;
+  state.objects[workcell::object] = ahead(0).object;
+  state.objects[workcell::object].pose.position += misplacement;
+  for (int index = workcell::first_fixture; const Pose& pose : take->fixtures) state.objects[index++].pose = pose;
 
-  const TrackFrame& now = ahead(0);
-  std::ranges::copy(now.joints, state.joint_positions.begin());
-  std::ranges::copy(now.speeds, state.joint_velocities.begin());
-  state.objects[workcell::object] = now.object;
-  state.objects[workcell::object].pose.position += conditions.misplacement;
-  // A hand that starts beside the object is moved with it, or the two might overlap.
-  if (start > 0)
-    Eigen::Map<Values>(state.joint_positions.data(), arm) +=
-        now.steering.leftCols<3>() * conditions.misplacement;
+  for (int index = 0; const Anatomy& limb : clip->limbs) {
+    for (int joint = 0; joint < std::ssize(limb.robot.joints); ++joint) {
+      const Bounds range = joint < limb.arm_joints ? Bounds{0.8, 1.2} : Bounds{0.5, 2};
+      limb.own(dynamics.kp_scales)[joint] = random.within(range);
+      limb.own(dynamics.kd_scales)[joint] = random.within(range);
+    }
+    const TrackFrame& now = take->tracks[index++][frame];
+    std::ranges::copy(now.joints, limb.own(state.joint_positions).begin());
+    std::ranges::copy(now.speeds, limb.own(state.joint_velocities).begin());
+    // A hand that starts beside the object is moved with it, or the two might overlap.
+    if (start > 0 || clip->demo.starts_in_hand)
+      Eigen::Map<Values>(limb.own(state.joint_positions).data(), limb.arm_joints) += now.steering.leftCols<3>() * misplacement;
+  }
 }
 
 Senses::Senses(const Catalog& catalog, const Scene& scene, bool biased)

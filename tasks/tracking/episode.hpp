@@ -22,17 +22,32 @@ struct Conditions {
   int delay = 0;
 };
 
+/// An episode as one hand sees it.
 struct Episode {
   const Clip* clip = nullptr;
-  const Track* track = nullptr;
+  const Take* take = nullptr;
+  int hand = 0;
   int start = 0;
   int frame = 0;
-  Conditions conditions;
+  Conditions conditions{};
 
-  [[nodiscard]] const TrackFrame& ahead(int frames) const { return (*track)[frame + frames]; }
-  [[nodiscard]] const Anatomy& anatomy() const { return clip->anatomy; }
+  [[nodiscard]] Episode for_hand(int other) const {
+    Episode seen = *this;
+    seen.hand = other;
+    return seen;
+  }
+  [[nodiscard]] const Track& track() const { return take->tracks[hand]; }
+  /// That of the hand which picks the object up.
+  [[nodiscard]] const Track& first_track() const { return take->tracks.front(); }
+  [[nodiscard]] const TrackFrame& ahead(int frames) const { return track()[frame + frames]; }
+  [[nodiscard]] const Anatomy& anatomy() const { return clip->limbs[hand]; }
+  /// The share of its misplacement that the object is expected to have left, `frames` from now.
+  /// The hand goes to where it is, and then carries it back onto the reference's path.
+  [[nodiscard]] float aside(int frames) const {
+    return 1 - ramp(static_cast<float>(frame + frames - first_track().grasp()), 10, 30);
+  }
 
-  /// Draws Dex-X's randomisation, and puts the robot and the object where `start` has them.
+/// Draws Dex-X's randomisation, and puts the robot and the object where `start` has them.
   void set_up(State& state, Dynamics& dynamics, Random& random);
 };
 
@@ -46,10 +61,14 @@ class Senses {
   /// Takes another reading of the object's pose only.
   void look(const State& state, Random& random) { pose_.update(state, random); }
 
-  [[nodiscard]] std::span<const float> touch() const { return touch_[reading_]; }
+  [[nodiscard]] std::span<const float> touch(const Anatomy& limb) const {
+    return touch_[reading_].subspan(limb.first_finger, limb.hand.fingers.size());
+  }
   /// Without the noise: for rewards and critics.
-  [[nodiscard]] std::span<const float> true_touch() const { return touch_[averaged_]; }
-  [[nodiscard]] Pose object_pose() const;
+  [[nodiscard]] std::span<const float> true_touch(const Anatomy& limb) const {
+    return touch_[averaged_].subspan(limb.first_finger, limb.hand.fingers.size());
+  }
+[[nodiscard]] Pose object_pose() const;
 
  private:
   MountedSensor touch_, pose_;

@@ -4,16 +4,19 @@
 
 namespace deft::tracking {
 
-/// An episode at one step. `observe` and `act` may read the robot's own state, the reference and
+/// An episode at one step, as one hand sees it. `observe` and `act` may read the robot's own state, the reference and
 /// the senses, and nothing else of the object.
 struct Moment {
-  const Episode& episode;
-  const Senses& senses;
-  const Judge& judge;
-  const State& state;
+  Episode episode; const Senses& senses; const Judge& judge; const State& state;
+
+  [[nodiscard]] const Anatomy& anatomy() const { return episode.anatomy(); }
+  [[nodiscard]] const BodyState& link(int index) const { return anatomy().link(state, index); }
+  [[nodiscard]] BodyState wrist() const { return anatomy().wrist(state); }
+  [[nodiscard]] std::span<const float> joints() const { return anatomy().own(state.joint_positions); }
+  [[nodiscard]] const Grip& grip() const { return judge.grip(episode.hand); }
 };
 
-/// What a recipe chooses: what the policy sees, how it acts, and how it is trained.
+/// What a recipe chooses: what the policy sees, how it acts, and how it is trained. Each hand has one.
 class Interface {
  public:
   virtual ~Interface() = default;
@@ -22,7 +25,7 @@ class Interface {
   [[nodiscard]] virtual int action_size(const Anatomy& anatomy) const = 0;
   virtual void begin(const Episode& episode, Senses& senses, const State& state,
                      Random& random) = 0;
-  /// Sets the targets, after the episode's action delay.
+  /// Sets its limb's targets, after the episode's action delay.
   virtual void act(const Moment& now, std::span<const float> action, std::span<float> targets) = 0;
   /// Follows a physics step.
   virtual void advance(const Moment& /*now*/) {}
@@ -37,6 +40,8 @@ class Interface {
 
 /// Corrections to the reference, from a short observation in the wrist's frame.
 std::unique_ptr<Interface> make_residual_interface(const Options& options);
+/// Joint targets, from the same observation and the action that would replay the reference.
+std::unique_ptr<Interface> make_direct_interface(const Options& options);
 /// Dex-X's own. It needs tracks with keypoints.
 std::unique_ptr<Interface> make_paper_interface();
 

@@ -5,14 +5,15 @@ namespace {
 
 constexpr float reading_noise = 0.008F;  // m
 constexpr float new_share = 0.35F;
+constexpr float longest_mean = 18;  // Readings.
 
 }  // namespace
 
-void ObjectFilter::begin(const Episode& episode, const Pose& wrist) {
-  count_ = 0;
-  mean_offset_ = mean_turn_ = misplacement_ = bias_ = slip_ = twist_ = Vec3::Zero();
+void ObjectFilter::begin(const Pose& wrist) {
+  count_ = held_count_ = 0;
+  mean_offset_ = mean_turn_ = misplacement_ = bias_ = slip_ = twist_ = mean_slip_ = mean_twist_ = Vec3::Zero();
   // The sensor's first readings are all of the start, and so is the hand that they are set beside.
-  wrists_.fill(episode.start == 0 ? episode.ahead(0).wrist.pose : wrist);
+  wrists_.fill(wrist);
 }
 
 void ObjectFilter::add_resting(const Pose& reading, const TrackFrame& frame) {
@@ -34,16 +35,22 @@ void ObjectFilter::add_resting(const Pose& reading, const TrackFrame& frame) {
 
 void ObjectFilter::update(const Episode& episode, const Pose& reading, const Pose& wrist) {
   const int seen = std::max(episode.start, episode.frame - pose_latency);
-  const TrackFrame& then = (*episode.track)[seen];
-  if (seen < episode.track->first_contact()) add_resting(reading, then);
+  const TrackFrame& then = episode.track()[seen];
+  if (seen < episode.first_track().first_contact()) add_resting(reading, then);
 
   const Pose held = wrists_.front().inverse() *
                     Pose{reading.position - bias_, rotation(-mean_turn_) * reading.orientation};
   const Pose wanted = then.wrist.pose.inverse() * then.object.pose;
-  slip_ += new_share * (held.position - wanted.position - slip_);
-  twist_ +=
-      new_share * (rotation_vector(held.orientation * wanted.orientation.conjugate()) - twist_);
-  std::shift_left(wrists_.begin(), wrists_.end(), 1);
+  const Vec3 slip = held.position - wanted.position;
+  const Vec3 twist = rotation_vector(held.orientation * wanted.orientation.conjugate());
+  slip_ += new_share * (slip - slip_);
+  twist_ += new_share * (twist - twist_);
+  if (seen > episode.track().grasp()) {
+    held_count_ = std::min(held_count_ + 1, longest_mean);
+    mean_slip_ += (slip - mean_slip_) / (held_count_ + 2);
+    mean_twist_ += (twist - mean_twist_) / (held_count_ + 2);
+  }
+std::shift_left(wrists_.begin(), wrists_.end(), 1);
   wrists_.back() = wrist;
 }
 

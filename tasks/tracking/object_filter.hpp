@@ -9,7 +9,7 @@ namespace deft::tracking {
 /// or else, if that is impossible, how the sensor is biased.
 class ObjectFilter {
  public:
-  void begin(const Episode& episode, const Pose& wrist);
+  void begin(const Pose& wrist);
   /// Takes a reading of the object at rest in the pose that `frame` of the reference has.
   void add_resting(const Pose& reading, const TrackFrame& frame);
   /// Takes each step's reading.
@@ -20,12 +20,16 @@ class ObjectFilter {
   /// How the object sits in the hand, less how it does in the reference, in the wrist's frame.
   [[nodiscard]] const Vec3& slip() const { return slip_; }
   [[nodiscard]] const Vec3& twist() const { return twist_; }
+  /// The same, averaged over up to a second since the grasp: later, but good to a millimetre or two.
+  [[nodiscard]] const Vec3& mean_slip() const { return mean_slip_; }
+  [[nodiscard]] const Vec3& mean_twist() const { return mean_twist_; }
 
  private:
   float count_ = 0;
   Vec3 mean_offset_, mean_turn_;
   Vec3 misplacement_, bias_;
-  Vec3 slip_, twist_;
+  Vec3 slip_, twist_, mean_slip_, mean_twist_;
+ float held_count_ = 0;
   std::array<Pose, pose_latency> wrists_;  ///< Oldest first.
 };
 

@@ -21,25 +21,25 @@ class Paper : public Copyable<Paper, Interface> {
              Random& /*random*/) override {
     action_.setZero(action_size(episode.anatomy()));
     for (const Actuator& servo :
-         std::span(episode.clip->scene.robot.actuators).subspan(episode.anatomy().arm_joints))
-      action_[servo.joint] = servo.to_unit(state.joint_positions[servo.joint]);
+         std::span(episode.anatomy().robot.actuators).subspan(episode.anatomy().arm_joints))
+      action_[servo.joint] = servo.to_unit(episode.anatomy().own(state.joint_positions)[servo.joint]);
     delay_.fill([this](int /*age*/) -> const Values& { return action_; });
     change_ = {};
   }
 
   void act(const Moment& now, std::span<const float> action, std::span<float> targets) override {
-    const int arm = now.episode.anatomy().arm_joints;
+    const int arm = now.anatomy().arm_joints;
     const auto clamped =
         Eigen::Map<const Values>(action.data(), action_.size()).cwiseMax(-1).cwiseMin(1);
     change_ = {(clamped - action_).squaredNorm(), (clamped - action_).head(arm).squaredNorm()};
     action_ = clamped;
     const Values& delayed = delay_.pass(action_, now.episode.conditions.delay);
-    for (const Actuator& servo : now.episode.clip->scene.robot.actuators) {
+    for (const Actuator& servo : now.anatomy().robot.actuators) {
       const int joint = servo.joint;
       const float filtered =
           joint < arm
               ? std::lerp(targets[joint],
-                          now.state.joint_positions[joint] + arm_step * delayed[joint], arm_filter)
+                          now.joints()[joint] + arm_step * delayed[joint], arm_filter)
               : std::lerp(targets[joint], servo.from_unit(delayed[joint]), hand_filter);
       targets[joint] = std::clamp(filtered, servo.lower, servo.upper);
     }
@@ -62,7 +62,7 @@ class Paper : public Copyable<Paper, Interface> {
   [[nodiscard]] Outcome training_outcome(const Moment& now) const override {
     const int steps = now.episode.frame - now.episode.start;
     if (failed(now, steps)) return Outcome::terminated;
-    return now.episode.frame >= now.episode.track->last() - 3 || steps >= max_steps
+    return now.episode.frame >= now.episode.track().last() - 3 || steps >= max_steps
                ? Outcome::timed_out
                : Outcome::running;
   }
@@ -72,14 +72,14 @@ class Paper : public Copyable<Paper, Interface> {
     const float slack =
         0.7F + 0.3F * std::pow(2 * std::numbers::e_v<float>, static_cast<float>(age_) / -3000);
     const float tightening = slack * slack * slack;
-    const Anatomy& anatomy = now.episode.anatomy();
+    const Anatomy& anatomy = now.anatomy();
     const BodyState& object = now.state.objects[workcell::object];
     const TrackFrame& frame = now.episode.ahead(0);
     // The paper allows each group of keypoints from 0.4 to 0.8 m times slack / 0.6. No group gets
     // that far off without the thumb, whose limit is the least.
     const auto thumb = std::ssize(anatomy.hand.fingers[0].keypoints) - 1;
     const float thumb_error =
-        (now.state.links[anatomy.keypoints[thumb].link].pose.position - frame.keypoints.col(thumb))
+        (now.link(anatomy.keypoints[thumb].link).pose.position - frame.keypoints.col(thumb))
             .norm();
     const auto wild = [](const BodyState& body) {
       return body.velocity.norm() > 10 || body.angular_velocity.norm() > 20;

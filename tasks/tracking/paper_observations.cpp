@@ -22,10 +22,10 @@ void put_future(const Episode& episode, Recorder& out, std::string_view name, st
 }  // namespace
 
 void observe(const Moment& now, Recorder& out) {
-  const Anatomy& anatomy = now.episode.anatomy();
+  const Anatomy& anatomy = now.anatomy();
   const TrackFrame& next = now.episode.ahead(1);
   const BodyState wrist = anatomy.wrist(now.state);
-  const auto joints = std::span(now.state.joint_positions).subspan(anatomy.arm_joints);
+  const auto joints = now.joints().subspan(anatomy.arm_joints);
   const std::size_t fingers = anatomy.hand.fingers.size();
 
   out.put("hand_joints", joints);
@@ -50,7 +50,7 @@ void observe(const Moment& now, Recorder& out) {
 
   const std::size_t count = anatomy.keypoints.size();
   const auto link = [&](int k) -> const BodyState& {
-    return now.state.links[anatomy.keypoints[k].link];
+    return now.link(anatomy.keypoints[k].link);
   };
   auto errors = out.vectors("keypoint_errors", count);
   for (int k = 0; k < errors.cols(); ++k)
@@ -64,7 +64,7 @@ void observe(const Moment& now, Recorder& out) {
   out.put("target_object_orientation", next.object.pose.orientation);
   out.put("target_tip_distances", std::span(next.tip_distances.data(), fingers));
   out.put("shape_code", now.episode.clip->shape_code);
-  out.put("touch", now.senses.touch());
+  out.put("touch", now.senses.touch(anatomy));
   put_zeros(out, "reserved_contact_positions", 3 * fingers);
   const Pose seen = now.senses.object_pose();
   out.put("sensed_object_position", seen.position);
@@ -78,7 +78,7 @@ void observe_privileged(const Moment& now, Recorder& out) {
   const std::size_t fingers = anatomy.hand.fingers.size();
 
   out.put("hand_joint_velocities",
-          std::span(now.state.joint_velocities).subspan(anatomy.arm_joints));
+          anatomy.own(now.state.joint_velocities).subspan(anatomy.arm_joints));
   out.put("friction_scale", episode.conditions.friction_scale);
   out.put("mass", episode.conditions.mass);
   out.put("center_offset", episode.conditions.center_offset);
@@ -110,8 +110,8 @@ void observe_privileged(const Moment& now, Recorder& out) {
   out.put("object_angular_velocity_error", Vec3(target.angular_velocity - object.angular_velocity));
   std::ranges::transform(
       anatomy.hand.fingers, out.field("tip_distances", fingers).begin(), [&](const Finger& finger) {
-        return distance(episode.clip->scene.objects[workcell::object],
-                        object.pose.to_local(now.state.links[finger.tip].pose.position))
+        return distance(episode.clip->object(),
+                        object.pose.to_local(now.link(finger.tip).pose.position))
             .distance;
       });
 }

@@ -21,7 +21,7 @@ float matching(const Vec3& velocity, const Vec3& wanted) {
 /// Compares the keypoints after mapping the reference's by `correction`.
 void track_keypoints(const Moment& now, const Pose& correction,
                      const std::array<std::string_view, groups>& names, Recorder& terms) {
-  const Anatomy& anatomy = now.episode.anatomy();
+  const Anatomy& anatomy = now.anatomy();
   std::array<float, groups> sums{};
   std::array<float, groups> counts{};
   for (int k = 0; const Keypoint& keypoint : anatomy.keypoints) {
@@ -30,7 +30,7 @@ void track_keypoints(const Moment& now, const Pose& correction,
     const bool tip = keypoint.link == anatomy.hand.fingers[finger].tip;
     if (!tip && keypoint.level == 0) continue;
     const int group = tip ? finger : human_fingers + keypoint.level - 1;
-    sums[group] += (now.state.links[keypoint.link].pose.position - correction * wanted).norm();
+    sums[group] += (now.link(keypoint.link).pose.position - correction * wanted).norm();
     ++counts[group];
   }
   for (int group = 0; group < groups; ++group)
@@ -39,7 +39,7 @@ void track_keypoints(const Moment& now, const Pose& correction,
 }
 
 void track_hand(const Moment& now, Recorder& terms) {
-  const Anatomy& anatomy = now.episode.anatomy();
+  const Anatomy& anatomy = now.anatomy();
   const TrackFrame& frame = now.episode.ahead(0);
   const BodyState wrist = anatomy.wrist(now.state);
   const float error = (wrist.pose.position - frame.wrist.pose.position).norm();
@@ -54,7 +54,7 @@ void track_hand(const Moment& now, Recorder& terms) {
   track_keypoints(now, wrist.pose * frame.wrist.pose.inverse(), relative_names, terms);
   float lag = 0;
   for (int k = 0; const Keypoint& keypoint : anatomy.keypoints)
-    lag += (now.state.links[keypoint.link].velocity - frame.keypoint_velocities.col(k++))
+    lag += (now.link(keypoint.link).velocity - frame.keypoint_velocities.col(k++))
                .cwiseAbs()
                .mean();
   terms.put("keypoint_velocity", std::exp(-lag / static_cast<float>(anatomy.keypoints.size())));
@@ -66,11 +66,11 @@ void shape_contact(const Moment& now, Recorder& terms) {
   float force = 0;
   float slip = 0;
   float nearest = unlimited;
-  for (int index = 0; const Finger& finger : now.episode.anatomy().hand.fingers) {
+  for (int index = 0; const Finger& finger : now.anatomy().hand.fingers) {
     const float gate = 1 - ramp(frame.tip_distances[index], 0.005F, 0.015F);
-    force += gate * now.senses.true_touch()[index];
+    force += gate * now.senses.true_touch(now.anatomy())[index];
     slip +=
-        gate * (now.state.links[finger.tip].velocity - now.state.objects[workcell::object].velocity)
+        gate * (now.link(finger.tip).velocity - now.state.objects[workcell::object].velocity)
                    .norm();
     nearest = std::min(nearest, std::abs(frame.tip_distances[index++]));
   }
@@ -80,7 +80,7 @@ void shape_contact(const Moment& now, Recorder& terms) {
 }
 
 void score_ending(const Moment& now, Recorder& terms) {
-  const Track& track = *now.episode.track;
+  const Track& track = now.episode.track();
   const Pose& object = now.state.objects[workcell::object].pose;
   const Pose& end = track[track.last()].object.pose;
   const float share =
@@ -99,10 +99,10 @@ void score_ending(const Moment& now, Recorder& terms) {
 
 float arm_dip(const Moment& now) {
   float lowest = unlimited;
-  const Robot& robot = now.episode.clip->scene.robot;
-  for (int link = 0; link < now.episode.anatomy().hand.palm; ++link) {
+  const Robot& robot = now.anatomy().robot;
+  for (int link = 0; link < now.anatomy().hand.palm; ++link) {
     if (robot.links[link].joint >= 0)
-      lowest = std::min(lowest, now.state.links[link].pose.position.z());
+      lowest = std::min(lowest, now.link(link).pose.position.z());
   }
   return workcell::table_height + 0.05F - lowest;
 }

@@ -8,13 +8,19 @@ namespace deft::tracking {
 using Values = Eigen::VectorXf;
 using PerFinger = Eigen::Matrix<float, human_fingers, 1>;
 
-/// Where a robot's parts are, for looking up at every step.
-struct Anatomy {
-  explicit Anatomy(const Robot& robot);
+/// Where a limb's parts are, for looking up at every step. Indices are the limb's own.
+struct Anatomy : workcell::Limb {
+  explicit Anatomy(const Limb& limb);
 
+  /// The limb's share of values that the whole robot has one of per joint.
+  template <class Items>
+  [[nodiscard]] auto own(Items& per_joint) const {
+    return std::span(per_joint).subspan(first_joint, robot.joints.size());
+  }
+  [[nodiscard]] const BodyState& link(const State& state, int index) const { return state.links[first_link + index]; }
   [[nodiscard]] BodyState wrist(const State& state) const;
 
-  Hand hand;
+Hand hand;
   int arm_joints = 0;
   int finger_joints = 0;
   std::vector<int> finger_of_link;   ///< -1 for the arm and the palm.
@@ -40,10 +46,10 @@ struct TrackFrame {
   Eigen::Matrix3Xf keypoints, keypoint_velocities;  ///< Empty unless asked for.
 };
 
-class Track {
- public:
-  Track(const Scene& scene, const Anatomy& anatomy, const Reference& reference,
-        bool with_keypoints);
+/// One limb's part in a reference.
+class Track { public:
+ /// `hand` is the demo's hand that the limb follows.
+ Track(const Object& object, const Anatomy& anatomy, int hand, const Reference& reference, bool with_keypoints);
 
   /// Before the start and after the end, the reference stands still.
   const TrackFrame& operator[](int frame) const { return frames_[std::clamp(frame, 0, last())]; }

@@ -6,49 +6,64 @@
 
 namespace deft::tracking {
 
+namespace {
+
+std::unique_ptr<Interface> make_interface(const Options& options, Preparation& preparation) {
+  const std::string name = options.choice("interface", {"residual", "direct", "paper"});
+  preparation.with_keypoints = name == "paper";
+  if (name == "paper") return make_paper_interface();
+  return name == "direct" ? make_direct_interface(options) : make_residual_interface(options);
+}
+
+std::string_view prefix_of(const Moment& now) { return now.episode.hand == 0 ? "" : "second_"; }
+
+}  // namespace
+
 struct TrackingEnv::Setup {
-  Setup(const Context& context, DemoCheck check)
+  Setup(const Context& context, Preparation& preparation, RuleMaker make_rule)
       : training(context.training),
         // Physics is always randomised here, so "robust" adds nothing to "nominal".
         condition(context.options.choice("condition", {"nominal", "robust", "adverse"})),
         start(context.options.choice("start", {"first", "random"})),
-        paper(context.options.choice("interface", {"residual", "paper"}) == "paper"),
-        interface(paper ? make_paper_interface()
-                        : make_residual_interface(context.options.section("residual"))),
-        clips(prepare_clips(context, check, paper)) {}
+        interface(make_interface(context.options, preparation)),
+        clips(prepare_clips(context, preparation)) {
+    for (const Clip& clip : clips) rules.push_back(make_rule(clip));
+  }
 
   bool training;
   std::string condition;
   std::string start;
-  bool paper;
   std::unique_ptr<const Interface> interface;
   std::vector<Clip> clips;
+  std::vector<std::unique_ptr<const Rule>> rules;
 };
 
-TrackingEnv::TrackingEnv(const Context& context, DemoCheck check)
-    : setup_(std::make_shared<Setup>(context, check)),
-      interface_(setup_->interface->clone()),
-      episode_{.clip = setup_->clips.data(), .conditions = {}},
-      senses_(context.catalog, episode_.clip->scene, setup_->condition == "adverse") {}
-
-TrackingEnv::TrackingEnv(const TrackingEnv& other)
-    : Env(other),
-      setup_(other.setup_),
-      interface_(other.interface_->clone()),
-      episode_(other.episode_),
-      senses_(other.senses_),
-      judge_(other.judge_) {}
+TrackingEnv::TrackingEnv(const Context& context, Preparation preparation, RuleMaker make_rule)
+    : setup_(std::make_shared<Setup>(context, preparation, make_rule)),
+      interfaces_(preparation.hands, Cloned(*setup_->interface)),
+      episode_{.clip = setup_->clips.data()},
+      senses_(context.catalog, episode_.clip->scene, setup_->condition == "adverse"),
+      judge_(*setup_->rules.front()) {}
 
 int TrackingEnv::scene_count() const { return static_cast<int>(setup_->clips.size()); }
 
-void TrackingEnv::select_scene(int index) { episode_.clip = &setup_->clips[index]; }
+void TrackingEnv::select_scene(int index) {
+  episode_.clip = &setup_->clips[index];
+  judge_ = Judge(*setup_->rules[index]);
+}
+
+int TrackingEnv::action_size() const {
+  int size = 0;
+  for (const Anatomy& limb : episode_.clip->limbs) size += setup_->interface->action_size(limb);
+  return size;
+}
 
 void TrackingEnv::reset(State& start, Dynamics& dynamics, Random& random) {
-  const std::vector<Track>& tracks = episode_.clip->tracks;
-  const Track& track = tracks[random.below(static_cast<int>(tracks.size()))];
-  episode_.track = &track;
+  const std::vector<Take>& takes = episode_.clip->takes;
+  episode_.take = &takes[random.below(static_cast<int>(takes.size()))];
+  const Track& track = episode_.first_track();
   if (setup_->training) {
-    episode_.start = interface_->choose_start(track, random);
+    episode_.start = interfaces_.front()->choose_start(track, random);
   } else {
     episode_.start = setup_->start == "first" ? 0 : random.below(track.last() * 98 / 100);
   }
@@ -57,19 +72,48 @@ void TrackingEnv::reset(State& start, Dynamics& dynamics, Random& random) {
 
 void TrackingEnv::begin(const State& state, Random& random) {
   senses_.reset(state, random);
-  judge_.begin(state);
-  interface_->begin(episode_, senses_, state, random);
+  judge_.begin(episode_, state);
+  each_hand(state, [&](Interface& interface, const Moment& now) { interface.begin(now.episode, senses_, state, random); });
+}
+
+void TrackingEnv::act(std::span<const float> action, const State& state, std::span<float> targets) {
+  each_hand(state, [&](Interface& interface, const Moment& now) {
+    const int size = interface.action_size(now.anatomy());
+    interface.act(now, action.first(size), now.anatomy().own(targets));
+    action = action.subspan(size);
+  });
 }
 
 Outcome TrackingEnv::advance(const State& state, Random& random) {
   ++episode_.frame;
   senses_.update(state, random);
   judge_.watch(episode_, state);
-  interface_->advance(moment(state));
-  if (setup_->training) return interface_->training_outcome(moment(state));
+  Outcome outcome = Outcome::running;
+  each_hand(state, [&](Interface& interface, const Moment& now) {
+    interface.advance(now);
+    if (setup_->training && outcome != Outcome::terminated) outcome = interface.training_outcome(now);
+  });
+  if (setup_->training) return outcome;
   if (judge_.strayed()) return Outcome::terminated;
-  return episode_.frame >= episode_.track->last() + final_hold ? Outcome::timed_out
-                                                               : Outcome::running;
+  return episode_.frame >= episode_.track().last() + final_hold ? Outcome::timed_out : Outcome::running;
+}
+
+void TrackingEnv::reward(const State& state, Recorder& terms) const {
+  each_hand(state, [&](const Interface& interface, const Moment& now) { interface.reward(now, terms); });
+}
+
+void TrackingEnv::observe(const State& state, Recorder& out) const {
+  each_hand(state, [&](const Interface& interface, const Moment& now) {
+    out.set_prefix(prefix_of(now));
+    interface.observe(now, out);
+  });
+}
+
+void TrackingEnv::observe_privileged(const State& state, Recorder& out) const {
+  each_hand(state, [&](const Interface& interface, const Moment& now) {
+    out.set_prefix(prefix_of(now));
+    interface.observe_privileged(now, out);
+  });
 }
 
 void TrackingEnv::report(Json& episode) const {

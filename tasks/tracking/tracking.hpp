@@ -5,36 +5,25 @@
 
 namespace deft::tracking {
 
-/// Each demo is a scene of its own. Options: demos, robot, condition, start, interface, residual.
+/// Each demo is a scene of its own. docs/pick_up.md lists the options.
 class TrackingEnv : public Env {
  public:
-  TrackingEnv(const Context& context, DemoCheck check);
-  TrackingEnv(const TrackingEnv& other);
-  TrackingEnv& operator=(const TrackingEnv&) = delete;
+  TrackingEnv(const Context& context, Preparation preparation, RuleMaker make_rule);
+  [[nodiscard]] std::unique_ptr<Env> clone() const override { return std::make_unique<TrackingEnv>(*this); }
 
   [[nodiscard]] int scene_count() const override;
   void select_scene(int index) override;
   [[nodiscard]] const Scene& scene() const override { return episode_.clip->scene; }
-  [[nodiscard]] int action_size() const override {
-    return interface_->action_size(episode_.anatomy());
-  }
+  [[nodiscard]] int action_size() const override;
 
   void reset(State& start, Dynamics& dynamics, Random& random) override;
   void begin(const State& state, Random& random) override;
-  void act(std::span<const float> action, const State& state, std::span<float> targets) override {
-    interface_->act(moment(state), action, targets);
-  }
+  void act(std::span<const float> action, const State& state, std::span<float> targets) override;
   Outcome advance(const State& state, Random& random) override;
 
-  void reward(const State& state, Recorder& terms) const override {
-    interface_->reward(moment(state), terms);
-  }
-  void observe(const State& state, Recorder& out) const override {
-    interface_->observe(moment(state), out);
-  }
-  void observe_privileged(const State& state, Recorder& out) const override {
-    interface_->observe_privileged(moment(state), out);
-  }
+  void reward(const State& state, Recorder& terms) const override;
+  void observe(const State& state, Recorder& out) const override;
+  void observe_privileged(const State& state, Recorder& out) const override;
 
   [[nodiscard]] float score() const override { return judge_.succeeded() ? 1 : 0; }
   void report(Json& episode) const override;
@@ -44,15 +33,22 @@ class TrackingEnv : public Env {
  private:
   struct Setup;
 
-  [[nodiscard]] Moment moment(const State& state) const {
-    return {episode_, senses_, judge_, state};
+  /// Calls `visit(interface, moment)` for each hand, in the demo's order.
+  template <class Visit>
+  void each_hand(const State& state, Visit visit) const {
+    for (int hand = 0; const Cloned<Interface>& interface : interfaces_)
+      visit(*interface, Moment{episode_.for_hand(hand++), senses_, judge_, state});
   }
 
   std::shared_ptr<const Setup> setup_;
-  std::unique_ptr<Interface> interface_;
+  std::vector<Cloned<Interface>> interfaces_;
   Episode episode_;
   Senses senses_;
   Judge judge_;
 };
+
+/// A RuleMaker for a rule that is made from its clip.
+template <class Own>
+std::unique_ptr<Rule> make_rule(const Clip& clip) { return std::make_unique<Own>(clip); }
 
 }  // namespace deft::tracking

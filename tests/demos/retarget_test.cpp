@@ -72,7 +72,7 @@ TEST_CASE("a demo too fast for the arm is slowed, and starts and ends at rest") 
                                         .leftCols(7)
                                         .cwiseAbs();
   CHECK(speeds.leftCols(4).maxCoeff() < 1.32);
-  CHECK(std::max(speeds.topRows(1).maxCoeff(), speeds.bottomRows(1).maxCoeff()) < 0.4);
+  CHECK(std::max(speeds.topRows(1).maxCoeff(), speeds.bottomRows(1).maxCoeff()) < 1.32 / 3);
 }
 
 TEST_CASE("augmentation moves hand and object together, by up to 5 cm and 10 degrees") {

@@ -10,11 +10,12 @@ inline Demo load_demo(const std::string& name) {
   return load_demos(catalog(), find_demos(catalog(), name)).front();
 }
 
-/// The scripted cube_turn, written out frame by frame as a recording would be. `change` is applied
-/// to the world, after `scale`.
-inline Json recorded_cube(float scale = 1, const Mat3& change = Mat3::Identity()) {
-  static const Demo demo = load_demo("cube_turn");
-  const auto list = [&](const Vec3& point) {
+/// A shipped demo of one box, written out frame by frame as a recording would be. `change` is
+/// applied to the world, after `scale`.
+inline Json recorded(const std::string& name, float scale, const Mat3& change) {
+  const Demo demo = load_demo(name);
+  const Vec3 size = 2 * scale * (demo.object.shapes[0].half_extents.array() + demo.object.shapes[0].radius);
+const auto list = [&](const Vec3& point) {
     const Vec3 moved = scale * (change * point);
     return Json{moved.x(), moved.y(), moved.z()};
   };
@@ -22,16 +23,21 @@ inline Json recorded_cube(float scale = 1, const Mat3& change = Mat3::Identity()
   Json json = {{"fps", 30},
                {"handedness", mirrored ? "left" : "right"},
                {"table_z", 0},
-               {"box", std::vector(3, 0.05F * scale)}};
-  for (const auto& [hand, object] : demo.frames) {
+               {"box", {size.x(), size.y(), size.z()}}};
+  for (const auto& [hand, object, second_hand] : demo.frames) {
     const Quat turn(change * object.orientation * (mirrored ? change : Mat3::Identity()));
     Json frame = {{"object_position", list(object.position)},
                   {"object_quaternion_wxyz", {turn.w(), turn.x(), turn.y(), turn.z()}}};
     for (const Vec3& point : hand) frame["keypoints"].push_back(list(point));
-    json["frames"].push_back(frame);
+    if (second_hand) {
+ for (const Vec3& point : *second_hand) frame["second_keypoints"].push_back(list(point));
+}
+json["frames"].push_back(frame);
   }
   return json;
 }
+
+inline Json recorded_cube(float scale = 1, const Mat3& change = Mat3::Identity()) { return recorded("cube_turn", scale, change); }
 
 inline Json left_handed_cube() { return recorded_cube(1, Vec3(1, -1, 1).asDiagonal()); }
 

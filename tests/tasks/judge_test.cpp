@@ -10,25 +10,25 @@ using tracking::Clip;
 
 Clip make_clip(const std::string& demo) {
   const Options options(Json{{"demos", {demo}}});
-  return tracking::prepare_clips({catalog(), options}, [](const Demo& /*demo*/) {}, false).front();
+  return tracking::prepare_clips({catalog(), options}, {}).front();
 }
 
 /// The report on a perfect replay, after `change(frames past the end, state)` at each step.
 Json verdict(const Clip& clip, const std::function<void(int, State&)>& change) {
   tracking::Episode episode{
-      .clip = &clip, .track = clip.tracks.data(), .conditions = {.mass = 0.1F}};
+      .clip = &clip, .take = clip.takes.data(), .conditions = {.mass = 0.1F}};
   tracking::Judge judge;
   State state(clip.scene);
-  for (; episode.frame <= episode.track->last() + tracking::final_hold; ++episode.frame) {
+  for (; episode.frame <= episode.track().last() + tracking::final_hold; ++episode.frame) {
     std::ranges::copy(episode.ahead(0).joints, state.joint_positions.begin());
     update_links(clip.scene.robot, state);
     state.objects[workcell::object] = episode.ahead(0).object;
     state.contacts.clear();
-    for (const Finger& finger : std::span(clip.anatomy.hand.fingers).first(3))
+    for (const Finger& finger : std::span(clip.limbs[0].hand.fingers).first(3))
       state.contacts.push_back({Part::of_link(finger.pad), Part::of_object(workcell::object),
                                 Vec3::Zero(), Vec3::UnitX(), Vec3::UnitX()});
-    if (episode.frame == 0) judge.begin(state);
-    change(episode.frame - episode.track->last(), state);
+    if (episode.frame == 0) judge.begin(episode, state);
+    change(episode.frame - episode.track().last(), state);
     judge.watch(episode, state);
   }
   Json report;
@@ -76,11 +76,12 @@ TEST_CASE("turning a cup about its own axis is no error, but tilting it is") {
 TEST_CASE("evaluation's augmentations are not training's") {
   const Options options(Json{{"demos", {"cube_lift"}}});
   const Clip training = tracking::prepare_clips(
-                            {catalog(), options, true}, [](const Demo& /*demo*/) {}, false)
+                            {catalog(), options, true}, {})
                             .front();
-  for (const tracking::Track& unseen : make_clip("cube_lift").tracks) {
-    for (const tracking::Track& seen : training.tracks)
-      REQUIRE(seen[0].object.pose.position != unseen[0].object.pose.position);
+  const Clip evaluation = make_clip("cube_lift");
+  for (const tracking::Take& unseen : evaluation.takes) {
+    for (const tracking::Take& seen : training.takes)
+      REQUIRE(seen.tracks[0][0].object.pose.position != unseen.tracks[0][0].object.pose.position);
   }
 }
 

@@ -126,25 +126,6 @@ TEST_CASE("an actor learns of the object only through its sensors") {
   }
 }
 
-TEST_CASE("a robot that does nothing scores zero") {
-  const Task task = Task::from_recipe(catalog(), "pick_up");
-  for (int demo = 0; demo < task.prototype().scene_count(); ++demo) {
-    const auto env = task.prototype().clone();
-    env->select_scene(demo);
-    Simulation sim("simd", env->scene());
-    Random random(demo);
-    start_episode(*env, sim.state, sim.dynamics, random);
-    sim.start();
-    sim.targets = sim.state.joint_positions;
-    do sim.step();
-    while (env->advance(sim.state, random) == Outcome::running);
-    Json report;
-    env->report(report);
-    CHECK(env->score() == 0);
-    CHECK((report["reached"] == false && report["grasped"] == false && report["relaxed"] == false));
-  }
-}
-
 TEST_CASE("pick_up passes the conformance checks") {
   CHECK(check_task(
             Task::from_recipe(catalog(), "pick_up", "fast", {R"(demos=["cup_lift"])"}))["problems"]

@@ -54,7 +54,7 @@ class Env {
   /// Follows a physics step.
   virtual Outcome advance(const State& state, Random& random) = 0;
 
-  /// Records the step's reward terms, one value each, unweighted.
+  /// Records the step's reward terms, one value each, unweighted. Terms of one name are summed.
   virtual void reward(const State& state, Recorder& terms) const = 0;
   /// Records what the actor sees.
   virtual void observe(const State& state, Recorder& out) const = 0;

@@ -21,6 +21,7 @@ using ConstMatrixView = Eigen::Ref<const Matrix>;
 inline constexpr float pi = std::numbers::pi_v<float>;
 
 constexpr float radians(float degrees) { return degrees * pi / 180; }
+constexpr float degrees(float radians) { return radians * 180 / pi; }
 constexpr float square(float value) { return value * value; }
 /// 0 up to `from`, 1 from `to` on, and straight between them.
 constexpr float ramp(float value, float from, float to) {

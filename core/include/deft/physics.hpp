@@ -36,6 +36,7 @@ class Physics {
   [[nodiscard]] virtual int block_size() const { return 1; }
 
   /// Starts a copy afresh from the joints and objects of `start`; nothing of its past remains.
+  /// Fixtures stay where `start` has them.
   virtual void reset(int copy, const State& start, const Dynamics& dynamics) = 0;
 
   /// Advances a block by one control step and fills in its copies' states. `targets` holds one

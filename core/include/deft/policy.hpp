@@ -2,6 +2,7 @@
 
 #include <deft/math.hpp>
 #include <deft/plugin.hpp>
+#include <deft/recorder.hpp>
 #include <string_view>
 
 namespace deft {
@@ -13,7 +14,7 @@ class Policy {
  public:
   struct Context {
     const TensorFile& file;
-    int observation_size = 0;
+    const Layout& observations;
     int action_size = 0;
   };
   static constexpr std::string_view kind = "policy";

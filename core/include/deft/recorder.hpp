@@ -63,6 +63,9 @@ class Recorder {
     vectors(name, 2) = orientation.leftCols<2>();
   }
 
+  /// Goes before the names of the fields that follow. It must outlive them.
+  void set_prefix(std::string_view prefix) { prefix_ = prefix; }
+
   /// Throws if fewer values were recorded than at set-up.
   void finish() const;
 
@@ -71,6 +74,7 @@ class Recorder {
 
   std::span<float> free_;
   Layout* learned_ = nullptr;
+ std::string_view prefix_;
   std::vector<float> scratch_;
 };
 

@@ -22,7 +22,7 @@ struct Object {
   std::vector<Shape> shapes{};
   Inertia inertia{};
   float friction = 1;  ///< A pair of surfaces uses the mean of its two coefficients.
-  Pose pose{};         ///< Where a fixture stands, or where a free object starts by default.
+  Pose pose{};         ///< Where it starts, unless an episode puts it elsewhere.
   bool fixed = false;
   Vec3 color{0.85F, 0.45F, 0.2F};
   std::vector<Spot> spots{};

@@ -28,6 +28,10 @@ struct TensorFile {
   static TensorFile read(const Path& path, const std::string& format);
   void write(const Path& path) const;
 
+  /// Stores another file within this one: its tensors as "name.TENSOR", its description as `name`.
+  void put_part(const std::string& name, const TensorFile& inner);
+  [[nodiscard]] TensorFile part(const std::string& name) const;
+
   /// Throws InputError that names the tensor if it is absent, of another shape or not finite.
   /// A size of -1 matches any.
   [[nodiscard]] const Tensor& at(const std::string& name,

@@ -43,15 +43,20 @@ void each_file(const std::vector<Path>& files, const std::function<void(int)>& w
 
 /// Moves the object's frame to the centre of its bounds, and returns a stand-in for the object.
 Object center_object(demo::Draft& draft) {
-  if (draft.parts.empty()) return draft.demo.object;
-  Eigen::AlignedBox3f bounds;
-  for (const TriangleMesh& part : draft.parts) bounds.extend(part.bounds());
+  Demo& demo = draft.demo;
+  const Vec3 center = demo::bounds_of(draft).center();
+  for (DemoFrame& frame : demo.frames) frame.object = frame.object * Pose{center};
+  if (demo.tool) {
+    for (Vec3& end : demo.tool->ends) end -= center;
+  }
+  for (Shape& shape : demo.object.shapes) shape.pose.position -= center;
+  demo.object.inertia.center -= center;
+  if (draft.parts.empty()) return demo.object;
   auto points = std::make_shared<Solid>();
   for (TriangleMesh& part : draft.parts) {
-    for (Vec3& vertex : part.vertices) vertex -= bounds.center();
+    for (Vec3& vertex : part.vertices) vertex -= center;
     points->hulls.push_back(part.vertices);
   }
-  for (DemoFrame& frame : draft.demo.frames) frame.object = frame.object * Pose{bounds.center()};
   return {.solid = points};
 }
 
@@ -88,6 +93,23 @@ Pose wrist_frame(const HandPoints& hand, bool left) {
   return {hand[0], axes_from(forward, left ? -normal : normal)};
 }
 
+Demo Demo::of_hand(int hand) const {
+  Demo alone = *this;
+  alone.left = left != (hand == 1);
+  for (DemoFrame& frame : alone.frames) {
+    if (hand == 1 && frame.second_hand) frame.hand = *frame.second_hand;
+    frame.second_hand.reset();
+  }
+  return alone;
+}
+
+bool pinches(const DemoFrame& frame, const Object& object, float reach) {
+  const auto near = [&](int finger) {
+    return distance(object, frame.object.to_local(frame.hand[hand_point(finger, 3)])).distance < reach;
+  };
+  return near(0) && std::ranges::any_of(std::array{1, 2, 3, 4}, near);
+}
+
 std::vector<Path> find_demos(const Catalog& catalog, const std::string& name) {
   namespace fs = std::filesystem;
   std::error_code absent;
@@ -114,7 +136,7 @@ std::vector<Demo> load_demos(const Catalog& catalog, const std::vector<Path>& fi
   each_file(files, [&](int index) {
     demo::Draft& draft = drafts[index] = demo::read_draft(files[index], *loader);
     const Object outer_points = center_object(draft);
-    demo::check_motion(draft.demo, outer_points, draft.table_z);
+    for (int hand = 0; hand < draft.demo.hand_count(); ++hand) demo::check_motion(draft.demo.of_hand(hand), outer_points, draft.table_z);
   });
 
   const auto first_alike = [&](int index) -> demo::Draft& {
@@ -134,8 +156,8 @@ std::vector<Demo> load_demos(const Catalog& catalog, const std::vector<Path>& fi
   each_file(files, [&](int index) {
     Demo& demo = demos[index] = drafts[index].demo;
     if (!drafts[index].parts.empty()) demo.object = first_alike(index).demo.object;
-    demo::settle(demo);
-    check_grasp(demo);
+    demo::settle(demo, drafts[index].table_z);
+ for (int hand = 0; hand < demo.hand_count(); ++hand) check_grasp(demo.of_hand(hand));
   });
   for (const Demo& demo : demos) {
     for (const std::string& repair : demo.repairs)

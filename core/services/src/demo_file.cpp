@@ -11,7 +11,8 @@ namespace {
 
 constexpr int demo_version = 1;
 constexpr std::size_t max_demo_bytes = std::size_t{64} << 20U;
-constexpr Bounds object_sizes{0.005, 1};  // m
+/// How far under an object that starts in the hand the table is, unless the file says, m.
+constexpr float usual_height = 0.25F;
 
 float metres_per_unit(const Entry& root, const std::string& key) {
   return std::array{1.F, 0.01F, 0.001F}[root.choice(key, {"m", "cm", "mm"})];
@@ -33,14 +34,14 @@ std::vector<int> keypoint_order(const Entry& root) {
   return given;
 }
 
-bool is_missing(const Entry& frame) {
+bool is_missing(const Entry& frame, bool two_hands) {
   if (frame.is_null()) return true;
   const auto holds_null = [](const Entry& list) {
     return list.is_null() || std::ranges::any_of(list.items(), &Entry::is_null);
   };
-  return frame["keypoints"].is_null() || holds_null(frame["object_position"]) ||
-         holds_null(frame["object_quaternion_wxyz"]) ||
-         std::ranges::any_of(frame["keypoints"].items(), holds_null);
+  const auto lost = [&](const Entry& hand) { return hand.is_null() || std::ranges::any_of(hand.items(), holds_null); };
+  return lost(frame["keypoints"]) || holds_null(frame["object_position"]) ||
+         holds_null(frame["object_quaternion_wxyz"]) || (two_hands && lost(frame["second_keypoints"]));
 }
 
 Quat read_orientation(const Entry& entry) {
@@ -50,56 +51,34 @@ Quat read_orientation(const Entry& entry) {
   return raw.normalized();
 }
 
-void read_frames(const Entry& root, Draft& draft) {
-  const float scale = metres_per_unit(root, "units");
-  const Quat upright =
-      root.choice("up_axis", {"z", "y"}) == 0 ? Quat::Identity() : rotation(Vec3::UnitX(), pi / 2);
-  if (root.has("table_z")) draft.table_z = scale * root["table_z"].number();
-  const float rate = root["fps"].number({1, 1000});
+void read_frames(const Entry& root, const Axes& axes, Draft& draft) {
+  if (root.has("table_z")) draft.table_z = axes.scale * root["table_z"].number();
+const float rate = root["fps"].number({1, 1000});
   const std::vector<int> order = keypoint_order(root);
   const std::vector<Entry> frames = root["frames"].items();
-  std::vector<Sample> samples;
+  const bool two_hands = std::ranges::any_of(frames, [](const Entry& frame) { return frame.has("second_keypoints"); });
+  const auto read_hand = [&](const Entry& list) {
+    HandPoints hand;
+    for (int k = 0; const Entry& point : list.items(order.size())) hand[order[k++]] = axes.point(point);
+    return hand;
+  };
+std::vector<Sample> samples;
   for (std::size_t index = 0; index < frames.size(); ++index) {
     const Entry& frame = frames[index];
-    if (is_missing(frame)) continue;
+    if (is_missing(frame, two_hands)) continue;
     Sample sample{
         frame.has("time") ? frame["time"].number({0, 1e5}) : static_cast<float>(index) / rate, {}};
     if (!samples.empty() && sample.seconds <= samples.back().seconds)
       frame.fail("its time is not after the previous frame's");
-    for (int k = 0; const Entry& point : frame["keypoints"].items(order.size()))
-      sample.frame.hand[order[k++]] = upright * point.vector() * scale;
-    sample.frame.object = {upright * frame["object_position"].vector() * scale,
-                           upright * read_orientation(frame["object_quaternion_wxyz"])};
-    samples.push_back(sample);
+    sample.frame.hand = read_hand(frame["keypoints"]);
+    if (two_hands) sample.frame.second_hand = read_hand(frame["second_keypoints"]);
+    sample.frame.object = {axes.point(frame["object_position"]), axes.upright * read_orientation(frame["object_quaternion_wxyz"])};
+samples.push_back(sample);
   }
   draft.demo.frames = resample(samples);
   if (const std::size_t missing = frames.size() - samples.size(); missing > 0)
     draft.demo.repairs.push_back(
         fmt::format("{} missing frames were bridged, or cut from the ends", missing));
-}
-
-void read_object(const Entry& root, const Path& folder, const MeshLoader& loader, Draft& draft) {
-  if (root.has("mass")) draft.mass = root["mass"].number({1e-4, 100});
-  const char* units = root.has("mesh_units") ? "mesh_units" : "units";
-  const float scale = metres_per_unit(root, units);
-  Vec3 size;
-  if (root.has("box")) {
-    if (root.has("mesh")) root.fail(R"(give "mesh" or "box", not both)");
-    size = root["box"].vector() * scale;
-    if (size.minCoeff() < 1e-3F) root["box"].fail("each side must be at least 1 mm");
-    draft.demo.object = Object::box("object", size, draft.mass);
-  } else {
-    draft.parts = loader.read(folder / root["mesh"].text(), scale);
-    draft.convex_parts = root.has("convex_parts") && root["convex_parts"].flag();
-    Eigen::AlignedBox3f bounds;
-    for (const TriangleMesh& part : draft.parts) bounds.extend(part.bounds());
-    size = bounds.sizes();
-  }
-  if (size.maxCoeff() < object_sizes.low || size.maxCoeff() > object_sizes.high) {
-    root.fail(fmt::format(
-        R"(the object is {:.3g} m across, outside {} to {} m; give the mesh's units as "mesh_units": "m", "cm" or "mm")",
-        size.maxCoeff(), object_sizes.low, object_sizes.high));
-  }
 }
 
 }  // namespace
@@ -117,17 +96,20 @@ Draft read_draft(const Path& file, const MeshLoader& loader) {
   demo.name = root.has("name") ? root["name"].text()
                                : std::filesystem::absolute(file).parent_path().filename().string();
   demo.left = index_of("handedness", root["handedness"].text(), {"right", "left"}) == 1;
-  read_object(root, file.parent_path(), loader, draft);
-  if (!root.has("script")) {
-    read_frames(root, draft);
-    return draft;
+  demo.starts_in_hand = root.has("starts_in_hand") && root["starts_in_hand"].flag();
+  read_object(root, metres_per_unit(root, root.has("mesh_units") ? "mesh_units" : "units"), file.parent_path(), loader, draft);
+  const bool z_up = root.choice("up_axis", {"z", "y"}) == 0;
+  const Axes axes{metres_per_unit(root, "units"), z_up ? Quat::Identity() : rotation(Vec3::UnitX(), pi / 2)};
+  if (root.has("fixtures")) demo.fixtures = read_fixtures(root["fixtures"], axes);
+  if (root.has("script")) {
+    if (root.has("frames")) root.fail(R"(give "frames" or "script", not both)");
+    if (axes.scale != 1 || !z_up) root.fail("a script is in metres with z up");
+    const float height = demo.starts_in_hand ? usual_height : -bounds_of(draft).min().z();
+    demo.frames = perform_script(root["script"], demo, {{0, 0, height}});
+  } else {
+    read_frames(root, axes, draft);
   }
-  if (root.has("frames")) root.fail(R"(give "frames" or "script", not both)");
-  if (root.choice("units", {"m", "cm", "mm"}) != 0 || root.choice("up_axis", {"z", "y"}) != 0)
-    root.fail("a script is in metres with z up");
-  float bottom = lowest_point(demo.object, {});
-  for (const TriangleMesh& part : draft.parts) bottom = std::min(bottom, part.bounds().min().z());
-  demo.frames = perform_script(root["script"], demo.left, {{0, 0, -bottom}});
+  if (demo.starts_in_hand && !draft.table_z) draft.table_z = demo.frames.front().object.position.z() - usual_height;
   return draft;
 }
 

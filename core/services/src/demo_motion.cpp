@@ -18,16 +18,27 @@ constexpr float max_dip = 0.04F;       // Under the table, m.
 constexpr float max_rest_error = 0.015F;
 constexpr float least_footing = 0.004F;
 
+HandPoints blend(HandPoints from, const HandPoints& to, float fraction) {
+  for (std::size_t k = 0; k < from.size(); ++k) from[k] += fraction * (to[k] - from[k]);
+  return from;
+}
+
 DemoFrame blend(const DemoFrame& from, const DemoFrame& to, float fraction) {
-  DemoFrame frame{{}, interpolate(from.object, to.object, fraction)};
-  for (std::size_t k = 0; k < frame.hand.size(); ++k)
-    frame.hand[k] = from.hand[k] + fraction * (to.hand[k] - from.hand[k]);
+  DemoFrame frame{blend(from.hand, to.hand, fraction), interpolate(from.object, to.object, fraction)};
+  if (from.second_hand && to.second_hand) frame.second_hand = blend(*from.second_hand, *to.second_hand, fraction);
   return frame;
 }
 
 void shift(DemoFrame& frame, const Vec3& offset) {
   frame.object.position += offset;
   for (Vec3& point : frame.hand) point += offset;
+  if (!frame.second_hand) return;
+  for (Vec3& point : *frame.second_hand) point += offset;
+}
+
+/// The height on which the object starts, or the table's if it starts in the hand.
+float floor_of(const Demo& demo, const Object& object, std::optional<float> table_z) {
+  return demo.starts_in_hand && table_z ? *table_z : lowest_point(object, demo.frames.front().object);
 }
 
 [[noreturn]] void refuse(std::size_t frame, const std::string& cause) {
@@ -122,8 +133,8 @@ void check_motion(const Demo& demo, const Object& object, std::optional<float> t
     check_step(demo.frames[index - 1], demo.frames[index], index);
 
   const char* advice =
-      R"(are "up_axis", "table_z", the mesh's units and the quaternions' order right?)";
-  const float rest = lowest_point(object, demo.frames.front().object);
+      R"(are "up_axis", "table_z", "starts_in_hand", the mesh's units and the quaternions' order right?)";
+  const float rest = floor_of(demo, object, table_z);
   if (table_z && std::abs(rest - *table_z) > max_rest_error) {
     refuse(0, fmt::format("the object should rest on the table, but is {:.0f} mm {} it; {}",
                           1000 * std::abs(rest - *table_z), rest > *table_z ? "above" : "under",
@@ -142,12 +153,13 @@ void check_motion(const Demo& demo, const Object& object, std::optional<float> t
   }
 }
 
-void settle(Demo& demo) {
+void settle(Demo& demo, std::optional<float> table_z) {
   smooth(demo.frames);
   const Pose rest = demo.frames.front().object;
-  if (demo.object.solid) add_foot(demo.object, rest.orientation);
-  const Vec3 start(rest.position.x(), rest.position.y(), lowest_point(demo.object, rest));
-  bool resting = true;
+  if (demo.object.solid && !demo.starts_in_hand) add_foot(demo.object, rest.orientation);
+  const Vec3 start(rest.position.x(), rest.position.y(), floor_of(demo, demo.object, table_z));
+ for (Object& fixture : demo.fixtures) fixture.pose.position -= start;
+ bool resting = !demo.starts_in_hand;
   float deepest = 0;
   for (DemoFrame& frame : demo.frames) {
     constexpr float still = 0.003F;  // m; smaller motions before the first large one are noise.

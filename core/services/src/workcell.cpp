@@ -7,7 +7,69 @@
 
 namespace deft::workcell {
 
-Scene make_scene(Robot robot, Object held) {
+namespace {
+
+Limb limb_of(const Robot& whole, Hand hand) {
+  int root = hand.palm;
+  while (whole.links[root].parent >= 0) root = whole.links[root].parent;
+  Limb limb{{}, root, joints_above(whole, hand.palm).front()};
+  Robot& robot = limb.robot;
+  robot.name = whole.name;
+  for (Link link : std::span(whole.links).subspan(root)) {
+    if (link.parent < root && !robot.links.empty()) break;
+    if (link.parent >= 0) link.parent -= root;
+    if (link.joint < 0) {
+      robot.add(link);
+      continue;
+    }
+    robot.actuators.emplace_back(whole.actuators[link.joint]).joint -= limb.first_joint;
+    robot.add(link, whole.joints[link.joint]);
+  }
+  for (const auto& [first, second] : whole.self_collisions) {
+    if (std::min(first, second) >= root && std::max(first, second) < root + std::ssize(robot.links))
+      robot.self_collisions.push_back({first - root, second - root});
+  }
+  hand.shift_links(-root);
+  robot.hands = {hand};
+  return limb;
+}
+
+/// Why the robot cannot follow a demo; empty if it can. `own` names the robot that would.
+std::string unfitness(const Robot& robot, const Demo& demo, const std::string& own) {
+  const auto on_side = [&](bool left) { return std::ranges::count(robot.hands, left, &Hand::left); };
+  if (std::ssize(robot.hands) != demo.hand_count() || on_side(demo.left) != 1) {
+    const char* side = demo.left ? "left" : "right";
+    return fmt::format("the demo is {}-handed; leave out the robot, or use {}", demo.hand_count() == 2 ? "two" : side, own);
+  }
+  bool in_order = robot.actuators.size() == robot.joints.size();
+  for (int joint = 0; const Actuator& actuator : robot.actuators) in_order = in_order && actuator.joint == joint++;
+  for (const Hand& hand : robot.hands) {
+    const std::vector<int> arm = joints_above(robot, hand.palm);
+    if (arm.size() < 6) return "that needs each hand on an arm of at least 6 joints";
+    if (hand.fingers.size() < 2 || hand.fingers.size() > human_fingers ||
+        std::ranges::any_of(hand.fingers, [](const Finger& finger) { return finger.keypoints.empty(); }))
+      return "that needs 2 to 5 fingers, each with keypoints";
+    in_order = in_order && arm.back() - arm.front() + 1 == std::ssize(arm);
+  }
+  if (!in_order) return "that needs an actuator for every joint, in order, with the arm's first";
+  std::size_t joints = 0;
+  for (const Limb& limb : limbs_of(robot, demo.left)) joints += limb.robot.joints.size();
+  return joints == robot.joints.size() ? "" : "that needs each arm to stand by itself, with nothing else that moves";
+}
+
+}  // namespace
+
+std::vector<Limb> limbs_of(const Robot& robot, bool left_first) {
+  std::vector<Limb> limbs;
+  for (int fingers = 0; const Hand& hand : robot.hands) {
+    limbs.emplace_back(limb_of(robot, hand)).first_finger = fingers;
+    fingers += static_cast<int>(hand.fingers.size());
+  }
+  std::ranges::stable_partition(limbs, [=](const Limb& limb) { return limb.robot.hands[0].left == left_first; });
+  return limbs;
+}
+
+Scene make_scene(Robot robot, Object held, const std::vector<Object>& fixtures) {
   robot.place({arm_base()});
   const Vec3 size(1.6F, 1.8F, 0.1F);
   Object top = Object::box("table", size, 1);
@@ -18,10 +80,14 @@ Scene make_scene(Robot robot, Object held) {
   held.name = "object";
   held.friction = 0.5F;
   held.pose.position = {0.45F, 0, table_height - lowest_point(held, {})};
-  return {.robot = std::move(robot),
-          .objects = {top, held},
-          .control_period = 1 / demo_rate,
-          .substeps = 4};
+  Scene scene{.robot = std::move(robot), .objects = {top, held}, .control_period = 1 / demo_rate, .substeps = 4};
+  for (Object fixture : fixtures) {
+    fixture.friction = held.friction;
+    fixture.color = {0.25F, 0.45F, 0.7F};
+    fixture.pose = Pose{{held.pose.position.x(), 0, table_height}} * fixture.pose;
+    scene.objects.push_back(std::move(fixture));
+  }
+  return scene;
 }
 
 void frame_view(Scene& scene, const Matrix& joints, const std::vector<Pose>& object_path) {
@@ -42,36 +108,19 @@ void frame_view(Scene& scene, const Matrix& joints, const std::vector<Pose>& obj
     towards = rotation(Vec3::UnitZ(), radians(hand.left ? -degrees : degrees)) * ahead;
     if (towards.dot(to_base) < 0.6F) break;
   }
-  scene.view = {target + (0.55F + 1.3F * path.sizes().norm()) * (towards + Vec3(0, 0, 0.4F)),
+  if (scene.robot.hands.size() > 1) towards = -1.3F * to_base;
+scene.view = {target + (0.55F + 1.3F * path.sizes().norm()) * (towards + Vec3(0, 0, 0.4F)),
                 target, radians(30)};
 }
 
 const Robot& Robots::for_demo(const Demo& demo) {
-  const char* own = demo.left ? "fr3_sharpa_left" : "fr3_sharpa";
+  const char* side = demo.left ? "fr3_sharpa_left" : "fr3_sharpa";
+  const std::string own = demo.hand_count() == 2 ? "fr3_sharpa_bimanual" : side;
   const std::string name = name_ == "auto" ? own : name_;
   auto& robot = made_[name];
   if (!robot) robot = catalog_.make<Robot>(name);
-  const auto require = [&](bool holds, const std::string& cause) {
-    if (!holds)
-      throw InputError(
-          fmt::format("{}: robot '{}' cannot follow it: {}", demo.source.string(), name, cause));
-  };
-  require(robot->hands.size() == 1 && joints_above(*robot, robot->hands[0].palm).size() >= 6,
-          "that needs one hand on an arm of at least 6 joints");
-  const Hand& hand = robot->hands[0];
-  require(hand.left == demo.left,
-          fmt::format("the demo is {}-handed; leave out the robot, or use {}",
-                      demo.left ? "left" : "right", own));
-  require(hand.fingers.size() >= 2 && hand.fingers.size() <= human_fingers &&
-              std::ranges::none_of(hand.fingers,
-                                   [](const Finger& finger) { return finger.keypoints.empty(); }),
-          "that needs 2 to 5 fingers, each with keypoints");
-  bool in_order =
-      robot->actuators.size() == robot->joints.size() &&
-      joints_above(*robot, hand.palm).back() + 1 == std::ssize(joints_above(*robot, hand.palm));
-  for (int joint = 0; const Actuator& actuator : robot->actuators)
-    in_order = in_order && actuator.joint == joint++;
-  require(in_order, "that needs an actuator for every joint, in order, with the arm's first");
+  if (const std::string cause = unfitness(*robot, demo, own); !cause.empty())
+    throw InputError(fmt::format("{}: robot '{}' cannot follow it: {}", demo.source.string(), name, cause));
   return *robot;
 }
 

@@ -4,6 +4,7 @@
 #include <array>
 #include <deft/catalog.hpp>
 #include <deft/progress.hpp>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -25,18 +26,39 @@ Pose wrist_frame(const HandPoints& hand, bool left);
 struct DemoFrame {
   HandPoints hand;
   Pose object;
+  /// In a handover, the person's other hand, which takes the object.
+  std::optional<HandPoints> second_hand{};
 };
 
-/// In metres with z up. The object starts above the origin, at rest on a table at z = 0, and its
-/// frame is at the centre of its bounds.
+/// What an object is used for, and the part of it that does the work.
+struct Tool {
+  enum class Use : unsigned char { wipe, strike };
+
+  Use use = Use::wipe;
+  std::array<Vec3, 2> ends;  ///< The part is a capsule, in the object's frame.
+  float radius = 0;
+};
+
+/// In metres with z up, and the table at z = 0. The object starts above the origin, and its frame
+/// is at the centre of its bounds.
 struct Demo {
   std::string name;
   Path source;
-  bool left = false;
+  bool left = false;  ///< The side of the first hand.
+  bool starts_in_hand = false;  ///< Otherwise the object starts at rest on the table.
   std::vector<DemoFrame> frames;
   Object object;
+  std::vector<Object> fixtures;
+  std::optional<Tool> tool;
   std::vector<std::string> repairs;  ///< What was put right in loading it.
+
+  [[nodiscard]] int hand_count() const { return frames.front().second_hand ? 2 : 1; }
+  /// The same with one of its hands alone.
+  [[nodiscard]] Demo of_hand(int hand) const;
 };
+
+/// Whether the thumb and another fingertip are within `reach` of the object, m.
+bool pinches(const DemoFrame& frame, const Object& object, float reach);
 
 /// The demo.json files that `name` stands for: itself, its folder, a folder of such folders, or a
 /// demo shipped with a task. Throws InputError.

@@ -7,19 +7,32 @@
 
 namespace deft {
 
-/// Dex-X's cell: the arm stands on a table, and the scene's objects are the table and one more.
+/// Dex-X's cell: the arm stands on a table. The scene's objects are the table, the one that is
+/// handled, and the demo's fixtures.
 namespace workcell {
 
 inline constexpr float table_height = 0.415F;
 inline constexpr int table = 0;
 inline constexpr int object = 1;
+inline constexpr int first_fixture = 2;
 inline Vec3 arm_base() { return {-0.1F, 0, table_height}; }
 
-Scene make_scene(Robot robot, Object held);
+Scene make_scene(Robot robot, Object held, const std::vector<Object>& fixtures = {});
 /// Aims the scene's viewpoint at a path of the object and the hand.
 void frame_view(Scene& scene, const Matrix& joints, const std::vector<Pose>& object_path);
 
-/// Makes each robot once. The name "auto" stands for the FR3 and Sharpa of a demo's side.
+/// One arm with its hand, as a robot of its own, and where its parts start in the whole.
+struct Limb {
+  Robot robot;
+  int first_link = 0;
+  int first_joint = 0;
+  int first_finger = 0;
+};
+
+/// The robot's limbs, with that of the side asked for first.
+std::vector<Limb> limbs_of(const Robot& robot, bool left_first);
+
+/// Makes each robot once. The name "auto" stands for the FR3 and Sharpa of a demo's side, or both.
 class Robots {
  public:
   Robots(const Catalog& catalog, std::string name) : catalog_(catalog), name_(std::move(name)) {}
@@ -45,7 +58,9 @@ struct Reference {
 
   Matrix joints;  ///< A row per frame.
   std::vector<Pose> object;
-  std::vector<float> holding;  ///< 0 while the object is left alone, 1 while it is carried.
+  /// A column for each of the demo's hands: 0 while it leaves the object alone, 1 while it holds it.
+ Matrix holding;
+ std::vector<Pose> fixtures;
   Quality quality;
 
   [[nodiscard]] int frames() const { return static_cast<int>(object.size()); }
@@ -53,7 +68,8 @@ struct Reference {
 
 class Retargeter {
  public:
-  using Context = SceneContext;  ///< A workcell.
+  /// A workcell. The option "steady_wrist" leaves motion within the hand to the fingers.
+ using Context = SceneContext;
   static constexpr std::string_view kind = "retargeter";
 
   virtual ~Retargeter() = default;

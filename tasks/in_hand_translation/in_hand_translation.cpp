@@ -1,0 +1,47 @@
+// Move an object within the hand.
+#include <fmt/format.h>
+
+#include <nlohmann/json.hpp>
+#include <tracking/in_hand.hpp>
+#include <tracking/tracking.hpp>
+
+namespace deft::tracking {
+namespace {
+
+constexpr float tolerance = 0.01F;  // m
+
+class Translation : public Copyable<Translation, Rule> {
+ public:
+  explicit Translation(const Clip& clip) {
+    // With less, leaving the object as it is would come close to passing.
+    if (const float shift = InHandMotion::demonstrated(clip).shift.norm(); shift < 2 * tolerance) {
+      clip.refuse(fmt::format("the object moves {:.0f} mm within the hand, and {:.0f} is the least", 1000 * shift, 2000 * tolerance));
+    }
+  }
+
+  void begin(const Episode& episode) override { motion_.begin(episode); }
+
+  Standing watch(const Episode& episode, const Judge& judge, const State& state) override {
+    if (!motion_.watch(episode, judge, state)) return {.met = false};
+    const Vec3 error = motion_.actual().shift - motion_.wanted().shift;
+    return {.met = error.norm() < tolerance && judge.grip(0).in_contact,
+            .broken = motion_.helped(),
+            .merit = 1 / (1 + square(error.norm() / (0.7F * tolerance))),
+            .detail = error};
+  }
+
+  void report(Json& measures) const override { measures["shift_m"] = motion_.actual().shift.norm(); }
+
+ private:
+  InHandMotion motion_;
+};
+
+class InHandTranslation : public TrackingEnv {
+ public:
+  explicit InHandTranslation(const Context& context) : TrackingEnv(context, {.task = "in_hand_translation", .steady_wrist = true}, make_rule<Translation>) {}
+};
+
+}  // namespace
+}  // namespace deft::tracking
+
+DEFT_TASK(in_hand_translation, deft::tracking::InHandTranslation);
