@@ -5,6 +5,7 @@
 #include <deft/kinematics.hpp>
 #include <deque>
 
+#include "calm_grasp.hpp"
 #include "follower.hpp"
 #include "placement.hpp"
 #include "time_warp.hpp"
@@ -55,7 +56,7 @@ float overlap_of_limbs(const Robot& robot, const Matrix& joints) {
 
 class TwoStage : public Retargeter {
  public:
-  explicit TwoStage(const Context& context) : robot_(context.scene.robot), steady_wrist_(context.options.flag("steady_wrist", false)) {
+  explicit TwoStage(const Context& context) : robot_(context.scene.robot), grasp_(context.options.choice("grasp", {"copied", "calm", "fingers"})) {
     for (const workcell::Limb& limb : workcell::limbs_of(robot_, false)) followers_.emplace_back(context.scene, limb);
   }
 
@@ -64,8 +65,10 @@ class TwoStage : public Retargeter {
     const std::vector<Carry> carries = find_carries(demo);
     std::vector<Demo> alone;
     std::vector<WristPath> paths;
+ std::vector<float> durations(demo.frames.size() - 1);
     for (int hand = 0; hand < hands; ++hand) {
-      const Demo& own = alone.emplace_back(demo.of_hand(hand));
+      Demo& own = alone.emplace_back(demo.of_hand(hand));
+ if (grasp_ == "calm" && hands == 1) durations = calm_grasp(own, carries[hand]);
       paths.push_back({&follower_of(own).arm(), {}, carries[hand].lift});
       for (const DemoFrame& frame : own.frames) paths.back().wrists.push_back(wrist_frame(frame.hand, own.left));
     }
@@ -78,11 +81,11 @@ class TwoStage : public Retargeter {
     for (int hand = 0; hand < hands; ++hand) {
       const auto goals = place_goals(alone[hand], carries[hand], placed, arms[hand]);
       std::ranges::transform(goals, reference.holding.col(hand).begin(), &HandFit::Goal::holding);
-      const Reference::Quality own = follower_of(alone[hand]).follow(goals, carries[hand], steady_wrist_, reference);
+      const Reference::Quality own = follower_of(alone[hand]).follow(goals, carries[hand], grasp_ == "fingers", reference);
       reference.quality.fingertip_error += own.fingertip_error / static_cast<float>(hands);
       reference.quality.wrist_error = std::max(reference.quality.wrist_error, own.wrist_error);
     }
-    reference = warp_time(robot_, reference);
+    reference = warp_time(robot_, reference, durations);
     // Between two of the demo's frames, a finger may cut a corner of the object.
     float& deepest = reference.quality.penetration;
     for (const Follower& follower : followers_) deepest = std::max(deepest, follower.clear(reference));
@@ -127,7 +130,7 @@ static void require_sound(const Demo& demo, const Reference::Quality& quality) {
   }
 
   Robot robot_;
- bool steady_wrist_;
+ std::string grasp_;
  std::deque<Follower> followers_;
 };
 

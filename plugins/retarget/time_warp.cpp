@@ -21,17 +21,17 @@ void ease(std::vector<float>& durations) {
     durations[k] = std::max(durations[k], share * durations[k + 1]);
 }
 
-/// The time from each frame to the next.
-std::vector<float> pace(const Robot& robot, const Reference& reference) {
-  std::vector<int> arm_joints;
+/// Lengthens the time from each frame to the next to what the robot needs.
+void pace(const Robot& robot, const Reference& reference, std::vector<float>& durations) {
+std::vector<int> arm_joints;
   for (const Hand& hand : robot.hands) std::ranges::copy(joints_above(robot, hand.palm), std::back_inserter(arm_joints));
   const int intervals = reference.frames() - 1;
   const Matrix steps = reference.joints.bottomRows(intervals) - reference.joints.topRows(intervals);
-  std::vector<float> durations(intervals);
+  
   for (int k = 0; k < intervals; ++k) {
-    durations[k] =
-        (reference.holding.row(k) != reference.holding.row(k + 1) ? gripping_slowdown : 1) / demo_rate;
-    for (int joint = 0; joint < steps.cols(); ++joint) {
+    const bool gripping = reference.holding.row(k) != reference.holding.row(k + 1);
+ durations[k] = std::max(durations[k], (gripping ? gripping_slowdown : 1) / demo_rate);
+for (int joint = 0; joint < steps.cols(); ++joint) {
       const float speed = (std::ranges::count(arm_joints, joint) > 0 ? arm_speed_share : finger_speed_share) *
                           robot.joints[joint].max_speed;
       durations[k] = std::max(durations[k], std::abs(steps(k, joint)) / speed);
@@ -56,13 +56,13 @@ std::vector<float> pace(const Robot& robot, const Reference& reference) {
       after *= stretch;
     }
   }
-  return durations;
+  
 }
 
 }  // namespace
 
-Reference warp_time(const Robot& robot, const Reference& reference) {
-  const std::vector<float> durations = pace(robot, reference);
+Reference warp_time(const Robot& robot, const Reference& reference, std::vector<float> durations) {
+ pace(robot, reference, durations);
   std::vector<std::pair<int, float>> moments;  // An interval, and the share of it.
   double start = 0;
   for (int k = 0; k < std::ssize(durations); start += durations[k++]) {

@@ -49,7 +49,7 @@ class Rotation : public Copyable<Rotation, Rule> {
 
 class InHandRotation : public TrackingEnv {
  public:
-  explicit InHandRotation(const Context& context) : TrackingEnv(context, {.task = "in_hand_rotation", .steady_wrist = true}, make_rule<Rotation>) {}
+  explicit InHandRotation(const Context& context) : TrackingEnv(context, {.task = "in_hand_rotation", .grasp = "fingers"}, make_rule<Rotation>) {}
 };
 
 }  // namespace

@@ -38,7 +38,7 @@ class Translation : public Copyable<Translation, Rule> {
 
 class InHandTranslation : public TrackingEnv {
  public:
-  explicit InHandTranslation(const Context& context) : TrackingEnv(context, {.task = "in_hand_translation", .steady_wrist = true}, make_rule<Translation>) {}
+  explicit InHandTranslation(const Context& context) : TrackingEnv(context, {.task = "in_hand_translation", .grasp = "fingers"}, make_rule<Translation>) {}
 };
 
 }  // namespace

@@ -138,17 +138,15 @@ std::mutex progress_lock;
   parallel_for(count, [&](int index) {
     Clip& clip = clips[index];
     describe_object(clip);
-    const auto retargeter = context.catalog.make<Retargeter>("two_stage", {clip.scene, Options(Json{{"steady_wrist", preparation.steady_wrist}})});
+    const auto retargeter = context.catalog.make<Retargeter>("two_stage", {clip.scene, Options(Json{{"grasp", preparation.grasp}})});
     const Reference reference = retargeter->retarget(clip.demo);
-    clip.aloft = static_cast<int>(std::ranges::find_if(reference.object, [&](const Pose& pose) {
-      return lowest_point(clip.object(), pose) >= workcell::table_height + least_lift;
-    }) - reference.object.begin());
-workcell::frame_view(clip.scene, reference.joints, reference.object);
+    workcell::frame_view(clip.scene, reference.joints, reference.object);
     Random random = Random(context.training ? 1 : 2).fork(index);
     const int copies =
         std::clamp(frame_budget / (count * reference.frames()), fewest_tracks, most_tracks);
     for (int copy = 0; copy < copies; ++copy)
       add_take(clip, retargeter->augment(reference, random), preparation.with_keypoints);
+while (clip.aloft < clip.track().last() && !clip.track()[clip.aloft].aloft) ++clip.aloft;
 const std::scoped_lock lock(progress_lock);
     context.progress.update("retargeting", static_cast<double>(++done) / count);
   });

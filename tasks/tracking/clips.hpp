@@ -8,8 +8,7 @@
 
 namespace deft::tracking {
 
-/// The Grasp stage asks for the object this far off the table, m.
-inline constexpr float least_lift = 0.02F;
+
 
 /// One spatial augmentation of a demo.
 struct Take {
@@ -46,7 +45,7 @@ struct Clip {
 struct Preparation {
   std::string task{};  ///< Its shipped demos are the default.
   int hands = 1;
-  bool steady_wrist = false;  ///< The retargeter's option.
+  std::string grasp = "calm";  ///< The retargeter's option.
   bool with_keypoints = false;
 };
 

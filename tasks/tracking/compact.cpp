@@ -23,10 +23,12 @@ void aim(const Anatomy& anatomy, const TrackFrame& frame, Values& command) {
 Compact::Compact(const Options& options)
     : first_share_(options.section("starts").number("first", 0.15, unit_interval)),
  late_share_(options.section("starts").number("late", 0.4, unit_interval)),
- late_margin_(options.section("starts").integer("margin", 90, {1, 10'000})),fine_(options.flag("fine_observation", false)) {}
+ retry_share_(options.section("starts").number("retry", 0.5, unit_interval)),
+late_margin_(options.section("starts").integer("margin", 90, {1, 10'000})) {}
 
 void Compact::begin_sensing(const Episode& episode, Senses& senses, const State& state, Random& random) {
   filter_.begin(episode.anatomy().wrist(state).pose);
+ lost_at_ = -1;
   // An episode that starts late gets the readings that it would have had by then.
   for (int reading = 0; reading <= std::min(episode.start, most_resting_readings); ++reading) {
     if (reading > 0) senses.look(state, random);
@@ -35,6 +37,7 @@ void Compact::begin_sensing(const Episode& episode, Senses& senses, const State&
 }
 
   void Compact::advance(const Moment& now) {
+ if (lost(now.judge)) lost_at_ = now.episode.frame;
     filter_.update(now.episode, now.senses.object_pose(),
                    now.anatomy().wrist(now.state).pose);
   }
@@ -78,7 +81,7 @@ void Compact::begin_sensing(const Episode& episode, Senses& senses, const State&
     out.put("holding", soon.holding);
     out.put("since_grasp",
             ramp(static_cast<float>(episode.frame - episode.track().grasp()), -25, 25));
-  if (!fine_) return;
+  
   out.put("mean_object_slip", axes.mirrored(filter_.mean_slip()));
   out.put("mean_object_twist", axes.mirrored_turn(filter_.mean_twist()));
   out.put("phase", ramp(static_cast<float>(episode.frame), 0, static_cast<float>(episode.track().last())));
@@ -130,13 +133,15 @@ void Compact::begin_sensing(const Episode& episode, Senses& senses, const State&
     }
     terms.put("pressing_table", ramp(on_table, 0, 30));
     terms.put("correction", correction());
-    terms.put("rule", judge.standing().merit);
+    terms.put("lifted", frame.aloft && !judge.supported() ? 1.F : 0.F);
+terms.put("rule", judge.standing().merit);
 terms.put("lost", lost(judge) ? 1.F : 0.F);
   }
 
 /// Most of the approach needs no learning, so most episodes start shortly before the grasp.
 int Compact::choose_start(const Track& track, Random& random) const {
-  const float draw = random.uniform();
+  if (lost_at_ >= 0 && random.chance(retry_share_)) return std::max(0, lost_at_ - 25 - random.below(45));
+const float draw = random.uniform();
   if (draw < first_share_) return 0;
   const int near = std::max(0, track.first_contact() - 8 - random.below(12));
   // In a long demo, the later parts also need visits that do not wait for the earlier to be learnt.

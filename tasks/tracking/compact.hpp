@@ -62,10 +62,11 @@ class Compact : public Interface {
   [[nodiscard]] virtual float correction() const = 0;
 
  private:
-  float first_share_, late_share_;
+  float first_share_, late_share_, retry_share_;
   int late_margin_;
- bool fine_;
+ 
   ObjectFilter filter_;
+ int lost_at_ = -1;  ///< The frame in which the last episode lost the object, if it did.
 };
 
 }  // namespace deft::tracking

@@ -84,6 +84,7 @@ Track::Track(const Object& object, const Anatomy& anatomy, int hand, const Refer
     frame.joints = reference.joints.row(index).segment(anatomy.first_joint, std::ssize(anatomy.robot.joints));
     frame.speeds = Values::Zero(frame.joints.size());
     frame.object.pose = reference.object[index];
+ frame.aloft = lowest_point(object, frame.object.pose) >= workcell::table_height + least_lift;
     frame.holding = reference.holding(index++, hand);
     const std::vector<Pose> poses = link_poses(anatomy.robot, frame.joints);
     frame.wrist.pose = poses[anatomy.hand.palm] * anatomy.hand.wrist;

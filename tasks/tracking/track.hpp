@@ -8,6 +8,9 @@ namespace deft::tracking {
 using Values = Eigen::VectorXf;
 using PerFinger = Eigen::Matrix<float, human_fingers, 1>;
 
+/// The Grasp stage asks for the object this far off the table, m.
+inline constexpr float least_lift = 0.02F;
+
 /// Where a limb's parts are, for looking up at every step. Indices are the limb's own.
 struct Anatomy : workcell::Limb {
   explicit Anatomy(const Limb& limb);
@@ -33,6 +36,7 @@ struct TrackFrame {
   Values joints, speeds;
   BodyState wrist, object;
   float holding = 0;
+ bool aloft = false;  ///< Whether the object is high enough for the Grasp stage.
 
   /// Arm joint motion per unit shift, then per unit turn, of the hand about its fingertips.
   Eigen::Matrix<float, Eigen::Dynamic, 6> steering;

@@ -29,7 +29,7 @@ class Stage {
   Stage(const std::string& task, const std::string& demo)
       : task_(Task::from_recipe(catalog(), task, "fast", {"demos=[\"" + demo + "\"]"})),
         clip(tracking::prepare_clips({catalog(), Options(Json{{"demos", {demo}}})},
-                                     {.hands = task == "handover" ? 2 : 1, .steady_wrist = task.starts_with("in_hand")}).front()) {}
+                                     {.hands = task == "handover" ? 2 : 1, .grasp = task.starts_with("in_hand") ? "fingers" : "calm"}).front()) {}
 
   [[nodiscard]] bool passes(const std::function<void(const Act&)>& change = [](const Act& /*act*/) {}) const {
     const auto env = task_.prototype().clone();

@@ -68,7 +68,7 @@ struct Reference {
 
 class Retargeter {
  public:
-  /// A workcell. The option "steady_wrist" leaves motion within the hand to the fingers.
+  /// A workcell. docs/demos.md describes the option "grasp".
  using Context = SceneContext;
   static constexpr std::string_view kind = "retargeter";
 
