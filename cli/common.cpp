@@ -5,12 +5,11 @@
 #include <deft/threads.hpp>
 #include <optional>
 
-
-
 namespace deft::cli {
 
 CLI::App& add_command(CLI::App& parent, const std::string& name, const std::string& description,
-                      std::function<Json(const Invocation&)> run, std::string (*format)(const Json&)) {
+                      std::function<Json(const Invocation&)> run,
+                      std::string (*format)(const Json&)) {
   const auto common = std::make_shared<Common>();
   CLI::App& command = *parent.add_subcommand(name, description);
   CLI::App& group = *command.add_option_group("Common");

@@ -29,7 +29,8 @@ struct Invocation {
 
 /// Adds a command whose `run` returns what is printed. A result with "passed": false exits with 1.
 CLI::App& add_command(CLI::App& parent, const std::string& name, const std::string& description,
-                      std::function<Json(const Invocation&)> run, std::string (*format)(const Json&) = to_text);
+                      std::function<Json(const Invocation&)> run,
+                      std::string (*format)(const Json&) = to_text);
 
 /// For commands that have no options to --set.
 void reject_settings(const std::vector<std::string>& settings);

@@ -25,9 +25,8 @@ struct BenchArguments {
 /// The leading figures are those of the backend asked for, or of simd.
 Json bench_task(const Invocation& call, const BenchArguments& arguments, const std::string& name) {
   std::string recipe = arguments.recipe;
-  if (recipe.empty())
-    recipe = ships_recipe(call.catalog, name, "bench") ? "bench" : "fast";
-const Task task =
+  if (recipe.empty()) recipe = ships_recipe(call.catalog, name, "bench") ? "bench" : "fast";
+  const Task task =
       Task::from_recipe(call.catalog, name, recipe, arguments.flags.settings(call.common));
   BenchmarkSettings settings = arguments.settings;
   settings.seed = call.common.seed;

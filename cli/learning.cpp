@@ -54,7 +54,8 @@ void add_train(CLI::App& app) {
   arguments->flags.add_demo(command);
   auto* recipe =
       command.add_option("--recipe", settings.recipe, "fast (default), paper, or a JSON file");
-  auto* trainer = command.add_option("--trainer", settings.trainer, "ppo (default), or a baseline: replay, dapg or maniptrans");
+  auto* trainer = command.add_option("--trainer", settings.trainer,
+                                     "ppo (default), or a baseline: replay, dapg or maniptrans");
   command.add_option("--physics", settings.physics, "Backend to train on (default: simd)");
   auto* minutes =
       command.add_option("--minutes", settings.minutes, "Wall time of learning (default: 5)")
@@ -129,7 +130,7 @@ void add_retarget(CLI::App& app) {
   CLI::App& command = add_command(app, "retarget", "Turn a human demo into a reference for a robot",
                                   [settings](const Invocation& call) {
                                     settings->settings = call.common.settings;
- settings->seed = call.common.seed;
+                                    settings->seed = call.common.seed;
                                     settings->progress = call.progress;
                                     return retarget(call.catalog, *settings);
                                   });
@@ -150,15 +151,21 @@ void add_table(CLI::App& app) {
     settings->progress = call.progress;
     settings->stop = stop_on_interrupt();
     Json table = make_dexx_table(call.catalog, *settings);
-    if (table["interrupted"]) call.progress.note("stopped and saved; the same command continues it");
+    if (table["interrupted"])
+      call.progress.note("stopped and saved; the same command continues it");
     return table;
   };
-  CLI::App& command = add_command(app, "table", "Train and score a paper's table, cell by cell", run, format_dexx_table);
+  CLI::App& command = add_command(app, "table", "Train and score a paper's table, cell by cell",
+                                  run, format_dexx_table);
   command.add_option("name", "dexx: Dex-X's Table 1")->required()->check(CLI::IsMember({"dexx"}));
-  command.add_option("--minutes", settings->minutes, "Of learning, for each cell (default: 3)")->check(CLI::Range(1e-6, 1e7).description(""));
+  command.add_option("--minutes", settings->minutes, "Of learning, for each cell (default: 3)")
+      ->check(CLI::Range(1e-6, 1e7).description(""));
   command.add_option("--episodes", settings->episodes, "For each cell (default: 256)");
   command.add_option("--task", settings->tasks, "Make only these rows");
-  command.add_option("--out", settings->out, "A new folder, or a table to continue (default: runs/dexx-MINUTES)")->type_name("DIR");
+  command
+      .add_option("--out", settings->out,
+                  "A new folder, or a table to continue (default: runs/dexx-MINUTES)")
+      ->type_name("DIR");
 }
 
 }  // namespace deft::cli

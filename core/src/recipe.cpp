@@ -43,7 +43,8 @@ Options shipped(const Path& directory, const std::string& name, int depth = 0) {
   return overlay(file, [&](const Options& header) {
     std::vector<std::string> bases = shipped_recipes(directory);
     bases.insert(bases.begin(), "none");
-    if (depth > std::ssize(bases)) header.fail("base", "the recipes are based on each other in a circle");
+    if (depth > std::ssize(bases))
+      header.fail("base", "the recipes are based on each other in a circle");
     return shipped(directory, header.choice("base", bases), depth + 1);
   });
 }

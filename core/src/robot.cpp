@@ -49,8 +49,8 @@ void Robot::attach(const Robot& other, int parent, const Pose& mount, const std:
   }
   for (Hand hand : other.hands) {
     hand.shift_links(link_base);
- for (Finger& finger : hand.fingers) finger.name.insert(0, prefix);
-hands.push_back(std::move(hand));
+    for (Finger& finger : hand.fingers) finger.name.insert(0, prefix);
+    hands.push_back(std::move(hand));
   }
   for (const auto& [first, second] : other.self_collisions) {
     self_collisions.push_back({first + link_base, second + link_base});

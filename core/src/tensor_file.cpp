@@ -119,7 +119,8 @@ void TensorFile::put_part(const std::string& name, const TensorFile& inner) {
 }
 
 TensorFile TensorFile::part(const std::string& name) const {
-  TensorFile inner{format, description.value(name, Json()), {}, fmt::format("{}: {}", source, name)};
+  TensorFile inner{
+      format, description.value(name, Json()), {}, fmt::format("{}: {}", source, name)};
   if (!inner.description.is_object()) throw InputError(inner.source + ": it is missing");
   for (const auto& [key, tensor] : tensors) {
     if (key.starts_with(name + ".")) inner.tensors[key.substr(name.size() + 1)] = tensor;

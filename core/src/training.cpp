@@ -42,10 +42,11 @@ struct Schedule {
 Options options_of(const Catalog& catalog, const TrainingSettings& settings,
                    const RunRecord& record) {
   std::string recipe = settings.recipe;
-  if (recipe.empty()) recipe = ships_recipe(catalog, record.task, record.trainer) ? record.trainer : "fast";
+  if (recipe.empty())
+    recipe = ships_recipe(catalog, record.task, record.trainer) ? record.trainer : "fast";
   Options options = settings.resume.empty() ? load_recipe(catalog, record.task, recipe)
                                             : Options(record.options, settings.resume.string());
-for (const std::string& setting : settings.settings) options.set(setting);
+  for (const std::string& setting : settings.settings) options.set(setting);
   return options;
 }
 
@@ -78,7 +79,8 @@ class Run {
     Json recipe = {{"version", 1}, {"base", "none"}};
     recipe.update(record_.options);
     write_json(folder_->path() / "options.json", recipe);
- if (checkpoint == nullptr) save();  // So that the run can be resumed, however soon it is killed.
+    if (checkpoint == nullptr)
+      save();  // So that the run can be resumed, however soon it is killed.
   }
 
   TrainingResult finish() {
@@ -142,7 +144,7 @@ class Run {
     }
   }
 
-void add_totals() {
+  void add_totals() {
     const BatchTotals totals = batch_->take_totals();
     record_.steps += totals.decisions;
     record_.control_steps += totals.control_steps;
@@ -159,7 +161,7 @@ void add_totals() {
     metrics["seconds"] = record_.seconds;
     metrics["steps_per_s"] = static_cast<double>(totals.decisions) / seconds;
     metrics["faults"] = static_cast<double>(totals.faults.size());
-    
+
     for (std::size_t index = 0; index < totals.rewards.size(); ++index) {
       const double per_step = totals.rewards[index] /
                               static_cast<double>(std::max<std::int64_t>(1, totals.control_steps));

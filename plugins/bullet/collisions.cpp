@@ -56,16 +56,18 @@ class PointHandler final : public btDiscreteCollisionDetectorInterface::Result {
   Handler handler_;
 };
 
-/// Leaves the deepest corner of an outline and three that span it. A round base has corners so close
-/// together that, offered in turn, each would displace the one before, and the base would stand on
-/// a single point.
+/// Leaves the deepest corner of an outline and three that span it. A round base has corners so
+/// close together that, offered in turn, each would displace the one before, and the base would
+/// stand on a single point.
 void thin_out(std::vector<OutlinePoint>& outline, const btVector3& normal) {
   constexpr std::size_t most_of_two_boxes = 8;
   if (outline.size() <= most_of_two_boxes) return;
   const OutlinePoint deepest = std::ranges::min(outline, {}, &OutlinePoint::gap);
-  const OutlinePoint opposite = std::ranges::max(outline, {}, [&](const OutlinePoint& other) { return other.point.distance2(deepest.point); });
+  const OutlinePoint opposite = std::ranges::max(
+      outline, {}, [&](const OutlinePoint& other) { return other.point.distance2(deepest.point); });
   const btVector3 across = normal.cross(opposite.point - deepest.point);
-  const auto [left, right] = std::ranges::minmax(outline, {}, [&](const OutlinePoint& other) { return other.point.dot(across); });
+  const auto [left, right] = std::ranges::minmax(
+      outline, {}, [&](const OutlinePoint& other) { return other.point.dot(across); });
   outline = {left, right, opposite, deepest};
 }
 
@@ -179,12 +181,13 @@ double Collisions::add_outline(int first, int second, const btVector3& normal, d
     const btVector3 on_core = on_first ? point : point - normal * depth;
     outline_.push_back({on_core + normal * b.shape->getMargin(), depth - margins});
   });
-if (on_first) {
+  if (on_first) {
     btPolyhedralContactClipping::clipHullAgainstHull(
         normal, *a.core, *b.core, a_pose, b_pose, deepest, furthest, clipped_, clipping_, outline);
   } else if (has_face_towards(*b.core, b_pose, normal)) {
     btPolyhedralContactClipping::clipHullAgainstHull(
-        -normal, *b.core, *a.core, b_pose, a_pose, deepest, furthest, clipped_, clipping_, outline); }
+        -normal, *b.core, *a.core, b_pose, a_pose, deepest, furthest, clipped_, clipping_, outline);
+  }
   thin_out(outline_, normal);
   for (const OutlinePoint& corner : outline_) {
     add_point(manifold, a_pose, b_pose, normal, corner.point, corner.gap);

@@ -52,7 +52,7 @@ std::vector<Solver::Mover> World::list_movers() {
 void World::reset(const State& start, const Dynamics& dynamics) {
   dynamics_ = dynamics;
   robot_.reset(start, dynamics);
- starts_ = start.objects;
+  starts_ = start.objects;
   for (std::size_t index = 0; index < objects_.size(); ++index) {
     if (objects_[index])
       objects_[index]->reset(start.objects[index],
@@ -86,8 +86,7 @@ void World::substep(std::span<const float> targets) {
   for (const Mechanism::Mount& mount : mechanism_.mounts)
     frames_.push_back(robot_.frame(mount.body));
   for (std::size_t index = 0; index < objects_.size(); ++index) {
-    frames_.push_back(objects_[index] ? objects_[index]->frame()
-                                      : to_bullet(starts_[index].pose));
+    frames_.push_back(objects_[index] ? objects_[index]->frame() : to_bullet(starts_[index].pose));
     if (objects_[index]) objects_[index]->move_freely(scene_.gravity, step);
   }
   robot_.move_freely(targets);

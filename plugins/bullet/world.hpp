@@ -30,7 +30,7 @@ class World {
   const Geometry& geometry_;
   int iterations_;
   Dynamics dynamics_;
- std::vector<BodyState> starts_;  ///< Of the objects; fixtures stay there.
+  std::vector<BodyState> starts_;  ///< Of the objects; fixtures stay there.
   Articulation robot_;
   std::vector<std::unique_ptr<FreeBody>> objects_;  ///< Null for a fixture.
   std::vector<int> mover_of_object_;

@@ -14,8 +14,6 @@ namespace {
 constexpr double off_center = 1e-4;
 constexpr float least_mass = 1e-9F;
 
-
-
 /// Stiff, with the shortest time constant that the step allows.
 void harden(double* reference, double* impedance, double time_step) {
   reference[0] = 2 * time_step;

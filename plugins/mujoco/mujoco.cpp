@@ -39,7 +39,7 @@ class World {
       if (scene_.objects[index].fixed)
         copy(start.objects[index].pose, model_->body_pos + 3 * body, model_->body_quat + 4 * body);
     }
-for (std::ptrdiff_t pair = 0; pair < model_->npair; ++pair) {
+    for (std::ptrdiff_t pair = 0; pair < model_->npair; ++pair) {
       const float sum =
           friction_of(scene_, dynamics, source_.part_of_geom[model_->pair_geom1[pair]]) +
           friction_of(scene_, dynamics, source_.part_of_geom[model_->pair_geom2[pair]]);

@@ -18,7 +18,7 @@ class Arm {
   [[nodiscard]] const Joints& lower() const { return lower_; }
   [[nodiscard]] const Joints& upper() const { return upper_; }
   [[nodiscard]] Pose wrist(const Joints& joints) const;
- [[nodiscard]] const Vec3& base() const { return chain_.links.front().origin.position; }
+  [[nodiscard]] const Vec3& base() const { return chain_.links.front().origin.position; }
 
   struct Miss {
     float position = 0;  ///< m

@@ -4,7 +4,7 @@ namespace deft::retargeting {
 namespace {
 
 constexpr int shortest_carry = 4 * static_cast<int>(demo_rate);
-constexpr int widest_window = 12;  // Frames on either side.
+constexpr int widest_window = 12;     // Frames on either side.
 constexpr float fastest_turn = 1.5F;  // Of the object within the hand, rad/s.
 
 /// A triangular window about `index`, over the hand in the object's frame.
@@ -14,7 +14,8 @@ HandPoints mean_hand(const std::vector<DemoFrame>& frames, int index, int window
   for (int offset = -window; offset <= window; ++offset) {
     const DemoFrame& other = frames[index + offset];
     const Pose onto = frames[index].object * other.object.inverse();
-    const float weight = static_cast<float>(window + 1 - std::abs(offset)) / square(static_cast<float>(window + 1));
+    const float weight =
+        static_cast<float>(window + 1 - std::abs(offset)) / square(static_cast<float>(window + 1));
     for (std::size_t k = 0; k < hand.size(); ++k) hand[k] += weight * (onto * other.hand[k]);
   }
   return hand;
@@ -32,8 +33,10 @@ std::vector<float> calm_grasp(Demo& alone, const Carry& carry) {
     return frame.object.orientation.conjugate() * wrist_frame(frame.hand, alone.left).orientation;
   };
   for (int index = carry.lift + 1; index <= last; ++index) {
-    alone.frames[index].hand = mean_hand(rough, index, std::min({widest_window, index - carry.lift, last - index}));
-    durations[index - 1] = wrist_on_object(index).angularDistance(wrist_on_object(index - 1)) / fastest_turn;
+    alone.frames[index].hand =
+        mean_hand(rough, index, std::min({widest_window, index - carry.lift, last - index}));
+    durations[index - 1] =
+        wrist_on_object(index).angularDistance(wrist_on_object(index - 1)) / fastest_turn;
   }
   return durations;
 }

@@ -7,7 +7,9 @@ namespace {
 
 /// The first and last frame in which a hand pinches the object.
 std::array<int, 2> pinch_span(const Demo& alone) {
-  const auto pinching = [&](const DemoFrame& frame) { return pinches(frame, alone.object, 0.012F); };
+  const auto pinching = [&](const DemoFrame& frame) {
+    return pinches(frame, alone.object, 0.012F);
+  };
   const auto& frames = alone.frames;
   return {static_cast<int>(std::ranges::find_if(frames, pinching) - frames.begin()),
           static_cast<int>(frames.rend() - std::find_if(frames.rbegin(), frames.rend(), pinching))};
@@ -17,18 +19,23 @@ std::array<int, 2> pinch_span(const Demo& alone) {
 
 std::vector<Carry> find_carries(const Demo& demo) {
   const auto away_from = [](const DemoFrame& end) {
-    return [&end](const DemoFrame& frame) { return (frame.object.position - end.object.position).norm() > 0.006F; };
+    return [&end](const DemoFrame& frame) {
+      return (frame.object.position - end.object.position).norm() > 0.006F;
+    };
   };
   const auto& frames = demo.frames;
   std::vector<Carry> carries(demo.hand_count());
   if (!demo.starts_in_hand)
-    carries[0].lift = static_cast<int>(std::find_if(frames.begin(), frames.end() - 1, away_from(frames.front())) - frames.begin());
+    carries[0].lift = static_cast<int>(
+        std::find_if(frames.begin(), frames.end() - 1, away_from(frames.front())) - frames.begin());
   if (lowest_point(demo.object, frames.back().object) < 0.01F)
-    carries.back().release = static_cast<int>(frames.rend() - std::find_if(frames.rbegin(), frames.rend(), away_from(frames.back())));
+    carries.back().release = static_cast<int>(
+        frames.rend() - std::find_if(frames.rbegin(), frames.rend(), away_from(frames.back())));
   if (carries.size() == 1) return carries;
   // The object need not move as it changes hands, so the fingertips tell when it does.
   constexpr int closing_frames = 9;
-  carries[1].lift = std::min(pinch_span(demo.of_hand(1))[0] + closing_frames, static_cast<int>(frames.size()) - 1);
+  carries[1].lift = std::min(pinch_span(demo.of_hand(1))[0] + closing_frames,
+                             static_cast<int>(frames.size()) - 1);
   carries[0].release = std::max(pinch_span(demo.of_hand(0))[1] - closing_frames, carries[1].lift);
   return carries;
 }

@@ -11,7 +11,9 @@ struct Carry {
   int release = std::numeric_limits<int>::max() / 2;
 
   /// Frames before the lift or after the release; negative between them.
-  [[nodiscard]] float outside(int frame) const { return static_cast<float>(std::max(lift - frame, frame - release)); }
+  [[nodiscard]] float outside(int frame) const {
+    return static_cast<float>(std::max(lift - frame, frame - release));
+  }
 };
 
 /// One for each hand. The last lets go only if the object ends on the table.

@@ -16,9 +16,13 @@ Pose motion(const HandFit::Goal& from, const HandFit::Goal& to) {
 }  // namespace
 
 Follower::Follower(const Scene& whole, const workcell::Limb& limb)
-    : scene_{.robot = limb.robot, .objects = whole.objects}, first_joint_(limb.first_joint), arm_(scene_.robot), fit_(scene_, arm_) {}
+    : scene_{.robot = limb.robot, .objects = whole.objects},
+      first_joint_(limb.first_joint),
+      arm_(scene_.robot),
+      fit_(scene_, arm_) {}
 
-Reference::Quality Follower::follow(std::vector<HandFit::Goal> goals, const Carry& carry, bool steady_wrist, Reference& reference) const {
+Reference::Quality Follower::follow(std::vector<HandFit::Goal> goals, const Carry& carry,
+                                    bool steady_wrist, Reference& reference) const {
   const int frames = static_cast<int>(goals.size());
   Pose wrist_offset;  // The robot's wrist in the frame of the human's, at the lift.
   Reference::Quality quality;
@@ -43,8 +47,10 @@ Reference::Quality Follower::follow(std::vector<HandFit::Goal> goals, const Carr
       solved = fit_.solve_from(goal, previous, start);
     }
     joints(reference, frame) = solved;
-    quality.fingertip_error += fit_.fingertip_error(solved, goal.human.hand) / static_cast<float>(frames);
-    quality.wrist_error += (arm_.wrist(solved.head(arm_.size())).position - human_wrist).norm() / static_cast<float>(frames);
+    quality.fingertip_error +=
+        fit_.fingertip_error(solved, goal.human.hand) / static_cast<float>(frames);
+    quality.wrist_error += (arm_.wrist(solved.head(arm_.size())).position - human_wrist).norm() /
+                           static_cast<float>(frames);
   });
   return quality;
 }
@@ -66,7 +72,8 @@ float Follower::move(const Pose& change, Reference& reference) const {
   for (int frame = 0; frame < reference.frames(); ++frame) {
     const Joints original = joints(reference, frame).head(arm_.size());
     Joints moved = (original + offset).cwiseMax(arm_.lower()).cwiseMin(arm_.upper());
-    miss += arm_.reach(moved, change * arm_.wrist(original), original, frame == 0 ? 30 : 4).position;
+    miss +=
+        arm_.reach(moved, change * arm_.wrist(original), original, frame == 0 ? 30 : 4).position;
     offset = moved - original;
     joints(reference, frame).head(arm_.size()) = moved;
   }

@@ -18,7 +18,8 @@ class Follower {
   [[nodiscard]] bool left() const { return scene_.robot.hands[0].left; }
 
   /// Solves frame by frame, outward from the lift, and returns the mean errors.
-  Reference::Quality follow(std::vector<HandFit::Goal> goals, const Carry& carry, bool steady_wrist, Reference& reference) const;
+  Reference::Quality follow(std::vector<HandFit::Goal> goals, const Carry& carry, bool steady_wrist,
+                            Reference& reference) const;
   /// Takes the limb out of the object and the table, and returns the deepest overlap that is left.
   float clear(Reference& reference) const;
   /// Moves the wrist's whole path by `change`, and returns the mean miss, m.

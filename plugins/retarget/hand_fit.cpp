@@ -78,7 +78,7 @@ SurfaceDistance HandFit::from_object(const Pose& object, const Vec3& point) cons
 void HandFit::track(const Goal& goal, Equations& equations) const {
   const Pose wrist = equations.pose(hand_.palm) * hand_.wrist;
   const float weight = goal.steady ? steady_wrist_weight : wrist_weight;
- equations.pull(hand_.palm, wrist.position, goal.wrist.position, weight);
+  equations.pull(hand_.palm, wrist.position, goal.wrist.position, weight);
   equations.turn(hand_.palm,
                  rotation_vector(wrist.orientation * goal.wrist.orientation.conjugate()), weight);
   const auto count = static_cast<float>(keypoint_count(hand_));

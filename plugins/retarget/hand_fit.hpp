@@ -16,7 +16,7 @@ class HandFit {
     float holding = 0;    ///< How strongly fingers near the object are drawn onto it.
     float clearance = 0;  ///< Kept from the object, m.
     Joints arm;           ///< Stage 1's.
- bool steady = false;  ///< The wrist outweighs the fingers.
+    bool steady = false;  ///< The wrist outweighs the fingers.
   };
 
   HandFit(const Scene& scene, const Arm& arm);

@@ -25,14 +25,15 @@ struct Trial {
 };
 
 /// Gives up once the cost passes `bound`.
-Trial follow(const WristPath& wanted, const Pose& frame, const Joints& seed, int stride, float bound) {
+Trial follow(const WristPath& wanted, const Pose& frame, const Joints& seed, int stride,
+             float bound) {
   const Arm& arm = *wanted.arm;
   const std::vector<Pose>& wrists = wanted.wrists;
   const int grasp_frame = wanted.grasp_frame;
   const int frames = static_cast<int>(wrists.size());
   Trial trial{std::vector<Joints>(frames)};
   std::vector<Joints>& path = trial.path;
-outward_from(grasp_frame, frames, stride, [&](int index, int neighbour) {
+  outward_from(grasp_frame, frames, stride, [&](int index, int neighbour) {
     if (trial.cost > bound) return;
     const Pose goal = frame * wrists[index];
     Joints& joints = path[index] = index == neighbour ? seed : path[neighbour];
@@ -61,12 +62,15 @@ Trial judge(const WristPath& wanted, const Pose& frame, float bound) {
   return best;
 }
 
-/// Zero if two wrists lie as their arms' bases do when they meet, and large if the arms would cross.
+/// Zero if two wrists lie as their arms' bases do when they meet, and large if the arms would
+/// cross.
 float crossing(const std::vector<WristPath>& paths, const Pose& frame) {
   if (paths.size() < 2) return 0;
   const int meeting = paths[1].grasp_frame;
-  const Vec3 apart = frame.orientation * (paths[1].wrists[meeting].position - paths[0].wrists[meeting].position);
-  return 3 * (1 - apart.normalized().dot((paths[1].arm->base() - paths[0].arm->base()).normalized()));
+  const Vec3 apart =
+      frame.orientation * (paths[1].wrists[meeting].position - paths[0].wrists[meeting].position);
+  return 3 *
+         (1 - apart.normalized().dot((paths[1].arm->base() - paths[0].arm->base()).normalized()));
 }
 
 }  // namespace
@@ -77,7 +81,8 @@ Placement place_demo(const std::vector<WristPath>& paths) {
   for (const float distance : distances) {
     for (int heading = 0; heading < headings; ++heading) {
       Placement tried{{workcell::arm_base() + Vec3(distance, 0, 0),
-                       rotation(Vec3::UnitZ(), 2 * pi * static_cast<float>(heading) / headings)}, {}};
+                       rotation(Vec3::UnitZ(), 2 * pi * static_cast<float>(heading) / headings)},
+                      {}};
       float cost = crossing(paths, tried.demo_frame);
       for (const WristPath& path : paths) {
         Trial trial = judge(path, tried.demo_frame, least - cost);

@@ -13,7 +13,7 @@ struct WristPath {
 };
 
 struct Placement {
-  Pose demo_frame;  ///< In the workcell.
+  Pose demo_frame;                        ///< In the workcell.
   std::vector<std::vector<Joints>> arms;  ///< For each path, a pose per frame.
 };
 

@@ -18,17 +18,19 @@ constexpr float max_shift = 0.05F;
 constexpr float max_yaw = radians(10);
 constexpr float max_wrist_error = 0.08F;
 
-constexpr float max_penetration = 0.01F;  // m
+constexpr float max_penetration = 0.01F;      // m
 constexpr float approach_clearance = 0.006F;  // m, so that a misplaced object is not knocked.
 
-std::vector<HandFit::Goal> place_goals(const Demo& alone, const Carry& carry, const Pose& placed, const std::vector<Joints>& arm) {
+std::vector<HandFit::Goal> place_goals(const Demo& alone, const Carry& carry, const Pose& placed,
+                                       const std::vector<Joints>& arm) {
   std::vector<HandFit::Goal> goals;
   for (int index = 0; DemoFrame frame : alone.frames) {
     const Pose wrist = placed * wrist_frame(frame.hand, alone.left);
     for (Vec3& point : frame.hand) point = placed * point;
     frame.object = placed * frame.object;
     const float outside = carry.outside(index);
-    goals.push_back({frame, wrist, 1 - ramp(outside, 2, 7), approach_clearance * ramp(outside, 5, 10), arm[index++]});
+    goals.push_back({frame, wrist, 1 - ramp(outside, 2, 7),
+                     approach_clearance * ramp(outside, 5, 10), arm[index++]});
   }
   return goals;
 }
@@ -39,14 +41,15 @@ float overlap_of_limbs(const Robot& robot, const Matrix& joints) {
   const int border = std::max(limbs.front().first_link, limbs.back().first_link);
   float deepest = 0;
   for (int frame = 0; frame < joints.rows() && limbs.size() > 1; ++frame) {
- const Eigen::RowVectorXf row = joints.row(frame);
- const std::vector<Pose> poses = link_poses(robot, row);
+    const Eigen::RowVectorXf row = joints.row(frame);
+    const std::vector<Pose> poses = link_poses(robot, row);
     for (const auto& [first, second] : robot.self_collisions) {
       if ((first < border) == (second < border)) continue;
       for (const Shape& local : robot.links[first].shapes) {
         const Shape one = local.moved(poses[second].inverse() * poses[first]);
         for (const Shape& other : robot.links[second].shapes) {
-          if (distance(other, one.pose.position).distance < one.bounding_radius()) deepest = std::max(deepest, -gap(one, other));
+          if (distance(other, one.pose.position).distance < one.bounding_radius())
+            deepest = std::max(deepest, -gap(one, other));
         }
       }
     }
@@ -56,8 +59,11 @@ float overlap_of_limbs(const Robot& robot, const Matrix& joints) {
 
 class TwoStage : public Retargeter {
  public:
-  explicit TwoStage(const Context& context) : robot_(context.scene.robot), grasp_(context.options.choice("grasp", {"copied", "calm", "fingers"})) {
-    for (const workcell::Limb& limb : workcell::limbs_of(robot_, false)) followers_.emplace_back(context.scene, limb);
+  explicit TwoStage(const Context& context)
+      : robot_(context.scene.robot),
+        grasp_(context.options.choice("grasp", {"copied", "calm", "fingers"})) {
+    for (const workcell::Limb& limb : workcell::limbs_of(robot_, false))
+      followers_.emplace_back(context.scene, limb);
   }
 
   [[nodiscard]] Reference retarget(const Demo& demo) const override {
@@ -65,12 +71,13 @@ class TwoStage : public Retargeter {
     const std::vector<Carry> carries = find_carries(demo);
     std::vector<Demo> alone;
     std::vector<WristPath> paths;
- std::vector<float> durations(demo.frames.size() - 1);
+    std::vector<float> durations(demo.frames.size() - 1);
     for (int hand = 0; hand < hands; ++hand) {
       Demo& own = alone.emplace_back(demo.of_hand(hand));
- if (grasp_ == "calm" && hands == 1) durations = calm_grasp(own, carries[hand]);
+      if (grasp_ == "calm" && hands == 1) durations = calm_grasp(own, carries[hand]);
       paths.push_back({&follower_of(own).arm(), {}, carries[hand].lift});
-      for (const DemoFrame& frame : own.frames) paths.back().wrists.push_back(wrist_frame(frame.hand, own.left));
+      for (const DemoFrame& frame : own.frames)
+        paths.back().wrists.push_back(wrist_frame(frame.hand, own.left));
     }
     const auto [placed, arms] = place_demo(paths);
 
@@ -81,14 +88,16 @@ class TwoStage : public Retargeter {
     for (int hand = 0; hand < hands; ++hand) {
       const auto goals = place_goals(alone[hand], carries[hand], placed, arms[hand]);
       std::ranges::transform(goals, reference.holding.col(hand).begin(), &HandFit::Goal::holding);
-      const Reference::Quality own = follower_of(alone[hand]).follow(goals, carries[hand], grasp_ == "fingers", reference);
+      const Reference::Quality own =
+          follower_of(alone[hand]).follow(goals, carries[hand], grasp_ == "fingers", reference);
       reference.quality.fingertip_error += own.fingertip_error / static_cast<float>(hands);
       reference.quality.wrist_error = std::max(reference.quality.wrist_error, own.wrist_error);
     }
     reference = warp_time(robot_, reference, durations);
     // Between two of the demo's frames, a finger may cut a corner of the object.
     float& deepest = reference.quality.penetration;
-    for (const Follower& follower : followers_) deepest = std::max(deepest, follower.clear(reference));
+    for (const Follower& follower : followers_)
+      deepest = std::max(deepest, follower.clear(reference));
     deepest = std::max(deepest, overlap_of_limbs(robot_, reference.joints));
     require_sound(demo, reference.quality);
     return reference;
@@ -99,14 +108,18 @@ class TwoStage : public Retargeter {
     const Vec3 pivot = reference.object.front().position;
     for (int attempt = 0; attempt < max_attempts; ++attempt) {
       const Vec3 shift = random.in_cube(max_shift).cwiseProduct(Vec3(1, 1, 0));
-      const Pose change = Pose{pivot + shift, rotation(Vec3::UnitZ(), random.uniform(-max_yaw, max_yaw))} * Pose{-pivot};
+      const Pose change =
+          Pose{pivot + shift, rotation(Vec3::UnitZ(), random.uniform(-max_yaw, max_yaw))} *
+          Pose{-pivot};
       Reference moved = reference;
-      for (const Follower& follower : followers_) moved.quality.wrist_error += follower.move(change, moved);
+      for (const Follower& follower : followers_)
+        moved.quality.wrist_error += follower.move(change, moved);
       for (Pose& pose : moved.object) pose = change * pose;
       for (Pose& pose : moved.fixtures) pose = change * pose;
       if (moved.quality.wrist_error <= max_wrist_error) return moved;
     }
-    throw InputError(fmt::format("the arm reaches none of {} shifted placements of the demo", max_attempts));
+    throw InputError(
+        fmt::format("the arm reaches none of {} shifted placements of the demo", max_attempts));
   }
 
  private:
@@ -114,7 +127,7 @@ class TwoStage : public Retargeter {
     return alone.left == followers_.front().left() ? followers_.front() : followers_.back();
   }
 
-static void require_sound(const Demo& demo, const Reference::Quality& quality) {
+  static void require_sound(const Demo& demo, const Reference::Quality& quality) {
     if (!(quality.wrist_error <= max_wrist_error)) {
       throw InputError(
           fmt::format("{}: out of the arm's reach: its wrist stays {:.0f} mm from the human's on "
@@ -130,8 +143,8 @@ static void require_sound(const Demo& demo, const Reference::Quality& quality) {
   }
 
   Robot robot_;
- std::string grasp_;
- std::deque<Follower> followers_;
+  std::string grasp_;
+  std::deque<Follower> followers_;
 };
 
 }  // namespace

@@ -23,17 +23,19 @@ void ease(std::vector<float>& durations) {
 
 /// Lengthens the time from each frame to the next to what the robot needs.
 void pace(const Robot& robot, const Reference& reference, std::vector<float>& durations) {
-std::vector<int> arm_joints;
-  for (const Hand& hand : robot.hands) std::ranges::copy(joints_above(robot, hand.palm), std::back_inserter(arm_joints));
+  std::vector<int> arm_joints;
+  for (const Hand& hand : robot.hands)
+    std::ranges::copy(joints_above(robot, hand.palm), std::back_inserter(arm_joints));
   const int intervals = reference.frames() - 1;
   const Matrix steps = reference.joints.bottomRows(intervals) - reference.joints.topRows(intervals);
-  
+
   for (int k = 0; k < intervals; ++k) {
     const bool gripping = reference.holding.row(k) != reference.holding.row(k + 1);
- durations[k] = std::max(durations[k], (gripping ? gripping_slowdown : 1) / demo_rate);
-for (int joint = 0; joint < steps.cols(); ++joint) {
-      const float speed = (std::ranges::count(arm_joints, joint) > 0 ? arm_speed_share : finger_speed_share) *
-                          robot.joints[joint].max_speed;
+    durations[k] = std::max(durations[k], (gripping ? gripping_slowdown : 1) / demo_rate);
+    for (int joint = 0; joint < steps.cols(); ++joint) {
+      const float speed =
+          (std::ranges::count(arm_joints, joint) > 0 ? arm_speed_share : finger_speed_share) *
+          robot.joints[joint].max_speed;
       durations[k] = std::max(durations[k], std::abs(steps(k, joint)) / speed);
     }
   }
@@ -56,13 +58,12 @@ for (int joint = 0; joint < steps.cols(); ++joint) {
       after *= stretch;
     }
   }
-  
 }
 
 }  // namespace
 
 Reference warp_time(const Robot& robot, const Reference& reference, std::vector<float> durations) {
- pace(robot, reference, durations);
+  pace(robot, reference, durations);
   std::vector<std::pair<int, float>> moments;  // An interval, and the share of it.
   double start = 0;
   for (int k = 0; k < std::ssize(durations); start += durations[k++]) {
@@ -72,13 +73,18 @@ Reference warp_time(const Robot& robot, const Reference& reference, std::vector<
   }
   moments.emplace_back(reference.frames() - 2, 1);
 
-  Reference warped{Matrix(moments.size(), reference.joints.cols()), {}, Matrix(moments.size(), reference.holding.cols()), reference.fixtures, reference.quality};
+  Reference warped{Matrix(moments.size(), reference.joints.cols()),
+                   {},
+                   Matrix(moments.size(), reference.holding.cols()),
+                   reference.fixtures,
+                   reference.quality};
   for (const auto& [k, share] : moments) {
     warped.joints.row(warped.frames()) =
         (1 - share) * reference.joints.row(k) + share * reference.joints.row(k + 1);
-    warped.holding.row(warped.frames()) = reference.holding.row(k) + share * (reference.holding.row(k + 1) - reference.holding.row(k));
-warped.object.push_back(interpolate(reference.object[k], reference.object[k + 1], share));
-    
+    warped.holding.row(warped.frames()) =
+        reference.holding.row(k) +
+        share * (reference.holding.row(k + 1) - reference.holding.row(k));
+    warped.object.push_back(interpolate(reference.object[k], reference.object[k + 1], share));
   }
   warped.quality.slowdown =
       static_cast<float>(warped.frames() - 1) / static_cast<float>(durations.size());

@@ -40,7 +40,7 @@ struct Block {
   Mask live{false};
   std::vector<DofState> dofs;
   ObjectState object;
- std::vector<FixtureState> fixtures;
+  std::vector<FixtureState> fixtures;
   std::vector<Real> object_frictions;
   Real robot_friction_scale{1};
   std::vector<PastContact> past_contacts;  ///< Sorted by pair.

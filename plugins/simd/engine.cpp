@@ -36,7 +36,7 @@ class Engine final : public Physics {
     for (int first = 0; Block& block : blocks_) {
       block.live = Mask::from_mask((1ULL << std::min(lanes, copies - first)) - 1);
       block.dofs.resize(plan.dof_count());
-block.fixtures.resize(plan.fixtures.size());
+      block.fixtures.resize(plan.fixtures.size());
       block.object_frictions.resize(plan.scene.objects.size(), Real(0));
       block.past_contacts.reserve(usual_contacts);
       first += lanes;
@@ -84,7 +84,7 @@ block.fixtures.resize(plan.fixtures.size());
         set_lane(target, lane, targets[lane * actuators.size() + i]);
     }
     place_fixtures(plan_, block, work);
-for (int substep = 0; substep < plan_.scene.substeps; ++substep) advance(block, work);
+    for (int substep = 0; substep < plan_.scene.substeps; ++substep) advance(block, work);
     write_bodies(block, work, states);
     write_contacts(work, states);
   }

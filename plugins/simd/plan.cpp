@@ -10,7 +10,9 @@ namespace {
 
 void sort_objects(Plan& plan) {
   for (int index = 0; const Object& object : plan.scene.objects) {
-    if (object.fixed) { plan.fixtures.push_back(index); } else {
+    if (object.fixed) {
+      plan.fixtures.push_back(index);
+    } else {
       if (plan.object >= 0)
         throw UnsupportedScene("simd cannot simulate more than one free object");
       plan.object = index;
@@ -73,9 +75,9 @@ std::vector<int> dofs_moving(const Plan& plan, int frame) {
 std::pair<int, Pose> mount_of(const Plan& plan, Part part) {
   if (part.link < 0 && part.object == plan.object) return {plan.object_frame(), {}};
   if (part.link < 0) {
- const auto place = std::ranges::find(plan.fixtures, part.object) - plan.fixtures.begin();
- return {plan.world_frame() + 1 + static_cast<int>(place), {}};
-}
+    const auto place = std::ranges::find(plan.fixtures, part.object) - plan.fixtures.begin();
+    return {plan.world_frame() + 1 + static_cast<int>(place), {}};
+  }
   const auto& [body, pose] = plan.mechanism.mounts[part.link];
   return {body < 0 ? plan.world_frame() : body, pose};
 }

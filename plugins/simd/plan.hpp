@@ -81,15 +81,17 @@ struct Plan {
 
   [[nodiscard]] int object_frame() const { return static_cast<int>(bodies.size()); }
   [[nodiscard]] int world_frame() const { return object_frame() + 1; }
-  [[nodiscard]] int frame_count() const { return world_frame() + 1 + static_cast<int>(fixtures.size()); }
-[[nodiscard]] int dof_count() const { return static_cast<int>(mechanism.dofs.size()); }
+  [[nodiscard]] int frame_count() const {
+    return world_frame() + 1 + static_cast<int>(fixtures.size());
+  }
+  [[nodiscard]] int dof_count() const { return static_cast<int>(mechanism.dofs.size()); }
 
   const Scene& scene;
   Mechanism mechanism;
   int iterations;
   int object = -1;  ///< The free object's index in the scene, if there is one.
   Inertia::Principal object_inertia;
- std::vector<int> fixtures;  ///< Their indices in the scene.
+  std::vector<int> fixtures;  ///< Their indices in the scene.
   /// The solver's coordinates are centred here, near the robot, where floats are finest.
   Vec3 origin = Vec3::Zero();
 

@@ -10,14 +10,17 @@ namespace {
 class Dapg : public learning::Ppo {
  public:
   explicit Dapg(const Context& context)
-      : Ppo(context), imitation_(context.task),
+      : Ppo(context),
+        imitation_(context.task),
         cloning_share_(context.options.number("cloning_share", 0.1, {0.001, 0.9})),
-        first_weight_(context.options.number("demo_weight", 10, non_negative)),
-        fading_(context.options.number("demo_fading", 0.001, unit_interval)) {}
+        first_weight_(context.options.number("demo_weight", 100, non_negative)),
+        fading_(context.options.number("demo_fading", 0.1, unit_interval)) {}
 
   Metrics iterate(Batch& batch, double progress) override {
     const float cloned = static_cast<float>(progress) / cloning_share_;
-    if (cloned < 1) return {{"imitation/error", imitation_.clone(agent, batch, false, 1 - cloned, random.fork(agent.iterations++))}};
+    if (cloned < 1)
+      return {{"imitation/error",
+               imitation_.clone(agent, batch, false, 1 - cloned, random.fork(agent.iterations++))}};
     Random draws = random.fork(agent.iterations).fork(2);
     // A checkpoint does not hold the demonstrations, so a resumed run replays them again.
     while (!imitation_.full()) imitation_.gather(batch, nullptr, draws.fork(draws.bits()));
@@ -25,7 +28,8 @@ class Dapg : public learning::Ppo {
     const float share = ramp(static_cast<float>(progress), cloning_share_, 1);
     float error = 0;
     learner.add_loss = [&](learning::Vector& gradient) {
-      error = imitation_.add_gradient(agent, first_weight_ * std::pow(fading_, share), draws, gradient);
+      error =
+          imitation_.add_gradient(agent, first_weight_ * std::pow(fading_, share), draws, gradient);
     };
     Metrics metrics = Ppo::iterate(batch, share);
     learner.add_loss = nullptr;

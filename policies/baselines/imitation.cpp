@@ -20,10 +20,12 @@ Matrix actor_inputs(const Agent& agent, const ConstMatrixView& observations) {
 
 Matrix mean_actions(const Agent& agent, const ConstMatrixView& observations) {
   static thread_local learning::Mlp::Pass pass;
-  return agent.actor.forward(agent.parameters, actor_inputs(agent, observations), pass).leftCols(agent.actions);
+  return agent.actor.forward(agent.parameters, actor_inputs(agent, observations), pass)
+      .leftCols(agent.actions);
 }
 
-Imitation::Imitation(const Task& task) : reference_(task.actor(), task.action_size()), observations_(capacity, task.critic().size()) {}
+Imitation::Imitation(const Task& task)
+    : reference_(task.actor(), task.action_size()), observations_(capacity, task.critic().size()) {}
 
 learning::Moments Imitation::gather(Batch& batch, const Agent* driver, Random random) {
   learning::Moments seen(observations_.cols());
@@ -32,15 +34,19 @@ learning::Moments Imitation::gather(Batch& batch, const Agent* driver, Random ra
     seen.add(now);
     for (const auto& row : now.rowwise()) observations_.row(count_++ % capacity) = row;
     Matrix actions = driver != nullptr ? mean_actions(*driver, now) : reference_(now);
-    for (float& action : actions.reshaped<Eigen::RowMajor>()) action += random.uniform(-noise, noise);
+    for (float& action : actions.reshaped<Eigen::RowMajor>())
+      action += random.uniform(-noise, noise);
     batch.step(actions);
   }
   return seen;
 }
 
-float Imitation::add_gradient(const Agent& agent, float weight, Random& random, learning::Vector& gradient) {
+float Imitation::add_gradient(const Agent& agent, float weight, Random& random,
+                              learning::Vector& gradient) {
   Matrix drawn(minibatch, observations_.cols());
-  for (auto row : drawn.rowwise()) row = observations_.row(random.below(static_cast<int>(std::min<std::int64_t>(count_, capacity))));
+  for (auto row : drawn.rowwise())
+    row =
+        observations_.row(random.below(static_cast<int>(std::min<std::int64_t>(count_, capacity))));
   const Matrix inputs = actor_inputs(agent, drawn);
   const Matrix& outputs = agent.actor.forward(agent.parameters, inputs, pass_);
   Matrix errors = Matrix::Zero(minibatch, outputs.cols());
@@ -52,7 +58,8 @@ float Imitation::add_gradient(const Agent& agent, float weight, Random& random, 
   return errors.squaredNorm() / count;
 }
 
-float Imitation::clone(Agent& agent, Batch& batch, bool agent_drives, float remaining, Random random) {
+float Imitation::clone(Agent& agent, Batch& batch, bool agent_drives, float remaining,
+                       Random random) {
   agent.observations.add(gather(batch, agent_drives ? &agent : nullptr, random.fork(0)));
   float error = 0;
   learning::Vector gradient(agent.parameters.size());

@@ -21,7 +21,8 @@ class Imitation {
   learning::Moments gather(Batch& batch, const Agent* driver, Random random);
   [[nodiscard]] bool full() const { return count_ >= observations_.rows(); }
 
-  /// Adds `weight` times the gradient of the mean squared error on a random minibatch, and returns that error.
+  /// Adds `weight` times the gradient of the mean squared error on a random minibatch, and returns
+  /// that error.
   float add_gradient(const Agent& agent, float weight, Random& random, learning::Vector& gradient);
   /// One round of gathering and supervised learning. `remaining` falls from 1 to 0 over the rounds.
   float clone(Agent& agent, Batch& batch, bool agent_drives, float remaining, Random random);

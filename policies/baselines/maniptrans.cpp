@@ -1,5 +1,5 @@
-// After ManipTrans (Li et al. 2025): one network learns to move as the reference does and is frozen,
-// and then a second learns a residual by reward.
+// After ManipTrans (Li et al. 2025): one network learns to move as the reference does and is
+// frozen, and then a second learns a residual by reward.
 #include <ppo/ppo_trainer.hpp>
 
 #include "imitation.hpp"
@@ -10,7 +10,9 @@ namespace {
 class ManipTrans : public learning::Ppo {
  public:
   explicit ManipTrans(const Context& context)
-      : Ppo(context), imitation_(context.task), imitator_(settings, context.task, Random(~context.seed)),
+      : Ppo(context),
+        imitation_(context.task),
+        imitator_(settings, context.task, Random(~context.seed)),
         imitation_share_(context.options.number("imitation_share", 0.1, {0.001, 0.9})),
         scale_(context.options.number("residual_scale", 0.25, {0.001, 2})) {
     rollout.to_task = [this](const ConstMatrixView& observations, Matrix& actions) {
@@ -20,9 +22,11 @@ class ManipTrans : public learning::Ppo {
 
   Metrics iterate(Batch& batch, double progress) override {
     const float imitated = static_cast<float>(progress) / imitation_share_;
-    if (imitated >= 1 || agent.decisions > 0) return Ppo::iterate(batch, ramp(static_cast<float>(progress), imitation_share_, 1));
+    if (imitated >= 1 || agent.decisions > 0)
+      return Ppo::iterate(batch, ramp(static_cast<float>(progress), imitation_share_, 1));
     // Once it can, the imitator drives, so that it learns to undo its own errors.
-    return {{"imitation/error", imitation_.clone(imitator_, batch, imitated > 0.3F, 1 - imitated, random.fork(agent.iterations++))}};
+    return {{"imitation/error", imitation_.clone(imitator_, batch, imitated > 0.3F, 1 - imitated,
+                                                 random.fork(agent.iterations++))}};
   }
 
   void save_policy(TensorFile& file) const override {

@@ -15,11 +15,15 @@ class ReferenceAction {
       }
     }
     if (std::ssize(columns_) != action_size) {
-      throw InputError("this baseline needs a task from demonstrations with the option interface=direct; leave out --recipe to get its own");
+      throw InputError(
+          "this baseline needs a task from demonstrations with the option interface=direct; leave "
+          "out --recipe to get its own");
     }
   }
 
-  [[nodiscard]] Matrix operator()(const ConstMatrixView& observations) const { return observations(Eigen::placeholders::all, columns_); }
+  [[nodiscard]] Matrix operator()(const ConstMatrixView& observations) const {
+    return observations(Eigen::placeholders::all, columns_);
+  }
 
  private:
   std::vector<int> columns_;

@@ -11,8 +11,11 @@ namespace {
 
 class ReplayPolicy : public Policy {
  public:
-  explicit ReplayPolicy(const Context& context) : reference_(context.observations, context.action_size) {}
-  void act(const ConstMatrixView& observations, MatrixView actions) const override { actions = reference_(observations); }
+  explicit ReplayPolicy(const Context& context)
+      : reference_(context.observations, context.action_size) {}
+  void act(const ConstMatrixView& observations, MatrixView actions) const override {
+    actions = reference_(observations);
+  }
 
  private:
   ReferenceAction reference_;

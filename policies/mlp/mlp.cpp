@@ -80,7 +80,8 @@ class ImitatorAndResidual : public Policy {
  public:
   explicit ImitatorAndResidual(const Context& context)
       : imitator_({context.file.part("imitator"), context.observations, context.action_size}),
-        residual_(context), scale_(context.file.at("residual_scale", {1}).values[0]) {}
+        residual_(context),
+        scale_(context.file.at("residual_scale", {1}).values[0]) {}
 
   void act(const ConstMatrixView& observations, MatrixView actions) const override {
     static thread_local Matrix correction;

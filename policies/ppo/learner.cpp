@@ -126,7 +126,7 @@ const Vector& Learner::gradient(const Agent& agent, const Rollout& rollout,
               losses.clipped + shard.losses.clipped};
   }
   if (add_loss) add_loss(sum);
-const float norm = sum.norm();
+  const float norm = sum.norm();
   if (!std::isfinite(norm))
     throw std::runtime_error("the gradient is not finite; are the rewards far too large?");
   if (norm > agent.settings.max_gradient_norm) sum *= agent.settings.max_gradient_norm / norm;

@@ -28,8 +28,8 @@ class Learner {
   const Vector& gradient(const Agent& agent, const Rollout& rollout, std::span<const int> minibatch,
                          Scale scale, Losses& losses);
 
- /// If set, adds another loss's gradient to each minibatch's, before it is clipped.
- std::function<void(Vector& gradient)> add_loss;
+  /// If set, adds another loss's gradient to each minibatch's, before it is clipped.
+  std::function<void(Vector& gradient)> add_loss;
 
  private:
   struct Shard {

@@ -14,32 +14,35 @@ int for_all_scenes(int environments, int scenes) {
 }  // namespace
 
 Ppo::Ppo(const Context& context)
-    : settings(context.task.options().section("ppo")), random(context.seed), agent(settings, context.task, random),
+    : settings(context.task.options().section("ppo")),
+      random(context.seed),
+      agent(settings, context.task, random),
       environments_(for_all_scenes(settings.environments, context.task.prototype().scene_count())),
       first_interval_(context.task.decision_interval()) {
   if (context.device != "cpu")
-    throw InputError("device '" + context.device + "' is not available: this build of ppo learns on the CPU");
+    throw InputError("device '" + context.device +
+                     "' is not available: this build of ppo learns on the CPU");
 }
 
-  Metrics Ppo::iterate(Batch& batch, double progress) {
-    const auto shortened = std::ranges::count_if(
-        settings.shorten_interval_at,
-        [this](int millions) { return agent.decisions >= millions * 1'000'000LL; });
-    batch.set_decision_interval(std::max(1, first_interval_ - static_cast<int>(shortened)));
-    const Random draws = random.fork(agent.iterations++);
-    const Stopwatch clock;
-    const Moments seen = rollout.collect(agent, batch, draws.fork(0));
-    const double collect_seconds = clock.seconds();
-    agent.decisions += std::ssize(rollout.samples);
+Metrics Ppo::iterate(Batch& batch, double progress) {
+  const auto shortened = std::ranges::count_if(settings.shorten_interval_at, [this](int millions) {
+    return agent.decisions >= millions * 1'000'000LL;
+  });
+  batch.set_decision_interval(std::max(1, first_interval_ - static_cast<int>(shortened)));
+  const Random draws = random.fork(agent.iterations++);
+  const Stopwatch clock;
+  const Moments seen = rollout.collect(agent, batch, draws.fork(0));
+  const double collect_seconds = clock.seconds();
+  agent.decisions += std::ssize(rollout.samples);
 
-    // The first rollout only finds the observations' scale.
-    Metrics metrics = agent.observations.count > 0
-                          ? learner.learn(agent, rollout, progress, draws.fork(1))
-                          : Metrics{};
-    agent.observations.add(seen);
-    metrics["ppo/learning_share"] = 1 - collect_seconds / clock.seconds();
-    metrics["ppo/decision_interval"] = batch.decision_interval();
-    return metrics;
-  }
+  // The first rollout only finds the observations' scale.
+  Metrics metrics = agent.observations.count > 0
+                        ? learner.learn(agent, rollout, progress, draws.fork(1))
+                        : Metrics{};
+  agent.observations.add(seen);
+  metrics["ppo/learning_share"] = 1 - collect_seconds / clock.seconds();
+  metrics["ppo/decision_interval"] = batch.decision_interval();
+  return metrics;
+}
 
 }  // namespace deft::learning

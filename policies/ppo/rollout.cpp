@@ -64,7 +64,7 @@ class Collector {
     for (int step = 0; step < horizon; ++step) {
       if (step % steps_per_moment_sample == 0) moments.add(own(batch_.observations()));
       decide(step, random);
- if (rollout_.to_task) rollout_.to_task(own(batch_.observations()), actions_);
+      if (rollout_.to_task) rollout_.to_task(own(batch_.observations()), actions_);
       for (int block = chunk_.first_block; block < chunk_.end_block; ++block) {
         const auto [first, count] = batch_.blocks()[block];
         batch_.step(block, actions_.middleRows(first - chunk_.first_row, count));

@@ -16,9 +16,11 @@ class Exchange : public Copyable<Exchange, Rule> {
     if (tracks[giver][last].holding > 0 || tracks[taker][last].holding < 1)
       clip.refuse("not a handover: the second hand does not end holding the object alone");
     if (tracks[taker].first_contact() <= clip.aloft)
-      clip.refuse("not a handover: the second hand touches the object before the first has lifted it");
+      clip.refuse(
+          "not a handover: the second hand touches the object before the first has lifted it");
     for (int frame = clip.aloft; frame <= last; ++frame) {
-      if (lowest_point(clip.object(), clip.track()[frame].object.pose) < workcell::table_height + least_lift / 2)
+      if (lowest_point(clip.object(), clip.track()[frame].object.pose) <
+          workcell::table_height + least_lift / 2)
         clip.refuse("not a handover in the air: the object comes back to the table");
     }
   }
@@ -38,7 +40,8 @@ class Exchange : public Copyable<Exchange, Rule> {
 
 class Handover : public TrackingEnv {
  public:
-  explicit Handover(const Context& context) : TrackingEnv(context, {.task = "handover", .hands = 2}, make_rule<Exchange>) {}
+  explicit Handover(const Context& context)
+      : TrackingEnv(context, {.task = "handover", .hands = 2}, make_rule<Exchange>) {}
 };
 
 }  // namespace

@@ -17,13 +17,18 @@ class Rotation : public Copyable<Rotation, Rule> {
  public:
   explicit Rotation(const Clip& clip) {
     // With less, leaving the object as it is would come close to passing.
-    if (const float angle = angle_of(InHandMotion::demonstrated(clip).turn); angle < 1.5F * tolerance) {
-      clip.refuse(fmt::format("the object turns {:.0f} degrees within the hand, and {:.0f} is the least", degrees(angle), degrees(1.5F * tolerance)));
+    if (const float angle = angle_of(InHandMotion::demonstrated(clip).turn);
+        angle < 1.5F * tolerance) {
+      clip.refuse(
+          fmt::format("the object turns {:.0f} degrees within the hand, and {:.0f} is the least",
+                      degrees(angle), degrees(1.5F * tolerance)));
     }
     const Track& track = clip.track();
     for (int frame = clip.aloft; frame <= track.last(); ++frame) {
-      if (track[frame].wrist.pose.orientation.angularDistance(track[clip.aloft].wrist.pose.orientation) > most_wrist_turn)
-        clip.refuse(fmt::format("the wrist turns over {:.0f} degrees after the lift", degrees(most_wrist_turn)));
+      if (track[frame].wrist.pose.orientation.angularDistance(
+              track[clip.aloft].wrist.pose.orientation) > most_wrist_turn)
+        clip.refuse(fmt::format("the wrist turns over {:.0f} degrees after the lift",
+                                degrees(most_wrist_turn)));
     }
   }
 
@@ -49,7 +54,9 @@ class Rotation : public Copyable<Rotation, Rule> {
 
 class InHandRotation : public TrackingEnv {
  public:
-  explicit InHandRotation(const Context& context) : TrackingEnv(context, {.task = "in_hand_rotation", .grasp = "fingers"}, make_rule<Rotation>) {}
+  explicit InHandRotation(const Context& context)
+      : TrackingEnv(context, {.task = "in_hand_rotation", .grasp = "fingers"},
+                    make_rule<Rotation>) {}
 };
 
 }  // namespace

@@ -15,7 +15,8 @@ class Translation : public Copyable<Translation, Rule> {
   explicit Translation(const Clip& clip) {
     // With less, leaving the object as it is would come close to passing.
     if (const float shift = InHandMotion::demonstrated(clip).shift.norm(); shift < 2 * tolerance) {
-      clip.refuse(fmt::format("the object moves {:.0f} mm within the hand, and {:.0f} is the least", 1000 * shift, 2000 * tolerance));
+      clip.refuse(fmt::format("the object moves {:.0f} mm within the hand, and {:.0f} is the least",
+                              1000 * shift, 2000 * tolerance));
     }
   }
 
@@ -30,7 +31,9 @@ class Translation : public Copyable<Translation, Rule> {
             .detail = error};
   }
 
-  void report(Json& measures) const override { measures["shift_m"] = motion_.actual().shift.norm(); }
+  void report(Json& measures) const override {
+    measures["shift_m"] = motion_.actual().shift.norm();
+  }
 
  private:
   InHandMotion motion_;
@@ -38,7 +41,9 @@ class Translation : public Copyable<Translation, Rule> {
 
 class InHandTranslation : public TrackingEnv {
  public:
-  explicit InHandTranslation(const Context& context) : TrackingEnv(context, {.task = "in_hand_translation", .grasp = "fingers"}, make_rule<Translation>) {}
+  explicit InHandTranslation(const Context& context)
+      : TrackingEnv(context, {.task = "in_hand_translation", .grasp = "fingers"},
+                    make_rule<Translation>) {}
 };
 
 }  // namespace

@@ -1,8 +1,8 @@
 // Pick a peg up and seat it in a hole.
 #include <fmt/format.h>
 
-#include <nlohmann/json.hpp>
 #include <deft/solid.hpp>
+#include <nlohmann/json.hpp>
 #include <tracking/tracking.hpp>
 
 namespace deft::tracking {
@@ -20,10 +20,12 @@ class Insertion : public Copyable<Insertion, Rule> {
     hole_ = static_cast<int>(hole - fixtures.begin());
     const Pose seated = hole->pose.inverse() * clip.demo.frames.back().object;
     if (const float depth = -lowest_point(clip.object(), seated); depth < least_depth) {
-      clip.refuse(fmt::format("the object ends {:.0f} mm into the hole, and {:.0f} is the least", 1000 * depth, 1000 * least_depth));
+      clip.refuse(fmt::format("the object ends {:.0f} mm into the hole, and {:.0f} is the least",
+                              1000 * depth, 1000 * least_depth));
     }
     tip_ = seated.to_local({0, 0, lowest_point(clip.object(), seated)});
-    if (std::abs(distance(clip.object(), tip_).distance) > tolerance) clip.refuse("the object ends beside the hole, not in it");
+    if (std::abs(distance(clip.object(), tip_).distance) > tolerance)
+      clip.refuse("the object ends beside the hole, not in it");
   }
 
   Standing watch(const Episode& episode, const Judge& judge, const State& state) override {
@@ -35,7 +37,8 @@ class Insertion : public Copyable<Insertion, Rule> {
     const float lined_up = 1 / (1 + (tip - wanted).head<2>().squaredNorm() / square(0.004F));
     return {.met = depth_ >= least_depth && judge.position_error() < tolerance,
             .merit = (lined_up + ramp(depth_, 0, 0.008F) + ramp(depth_, 0, 1.1F * least_depth)) / 3,
-            .detail = episode.ahead(0).wrist.pose.orientation.conjugate() * (to_hole.orientation.conjugate() * (tip - wanted))};
+            .detail = episode.ahead(0).wrist.pose.orientation.conjugate() *
+                      (to_hole.orientation.conjugate() * (tip - wanted))};
   }
 
   void report(Json& measures) const override { measures["depth_m"] = depth_; }
@@ -48,7 +51,8 @@ class Insertion : public Copyable<Insertion, Rule> {
 
 class PegInsertion : public TrackingEnv {
  public:
-  explicit PegInsertion(const Context& context) : TrackingEnv(context, {.task = "peg_insertion"}, make_rule<Insertion>) {}
+  explicit PegInsertion(const Context& context)
+      : TrackingEnv(context, {.task = "peg_insertion"}, make_rule<Insertion>) {}
 };
 
 }  // namespace

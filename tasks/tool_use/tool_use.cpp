@@ -1,7 +1,7 @@
 // Pick a tool up and use it as the demo does.
-#include "rules.hpp"
-
 #include <tracking/tracking.hpp>
+
+#include "rules.hpp"
 
 namespace deft::tracking {
 namespace {
@@ -9,7 +9,8 @@ namespace {
 /// A demo that does not say what its tool is for has only to be followed.
 std::unique_ptr<Rule> rule_of(const Clip& clip) {
   if (!clip.demo.tool) return std::make_unique<Rule>();
-  return (clip.demo.tool->use == Tool::Use::wipe ? make_wipe_rule : make_strike_rule)(clip, *clip.demo.tool);
+  return (clip.demo.tool->use == Tool::Use::wipe ? make_wipe_rule : make_strike_rule)(
+      clip, *clip.demo.tool);
 }
 
 class ToolUse : public TrackingEnv {

@@ -21,14 +21,19 @@ class Wipe : public Copyable<Wipe, Rule> {
     for (int frame = clip.aloft, lowered = frame; frame <= track.last(); ++frame) {
       if (height(track[frame].object.pose) > blade_gap / 2) {
         lowered = frame + 1;
-      } else if (const float length = (middle(track[frame].object.pose) - middle(track[lowered].object.pose)).norm(); length > length_) {
+      } else if (const float length =
+                     (middle(track[frame].object.pose) - middle(track[lowered].object.pose)).norm();
+                 length > length_) {
         length_ = length;
         first_ = lowered;
         last_ = frame;
       }
     }
     if (length_ < least_stroke) {
-      clip.refuse(fmt::format("after the lift, the tool's edge moves {:.0f} mm along the table, and {:.0f} is the least", 1000 * length_, 1000 * least_stroke));
+      clip.refuse(
+          fmt::format("after the lift, the tool's edge moves {:.0f} mm along the table, and {:.0f} "
+                      "is the least",
+                      1000 * length_, 1000 * least_stroke));
     }
   }
 
@@ -42,7 +47,11 @@ class Wipe : public Copyable<Wipe, Rule> {
   Standing watch(const Episode& episode, const Judge& judge, const State& state) override {
     const Pose& pose = state.objects[workcell::object].pose;
     const bool wiping = judge.grasped() && judge.grip(0).pinching() && height(pose) < blade_gap &&
-        std::ranges::any_of(state.contacts, [&](const Contact& contact) { return works_on(tool_, workcell::table, contact, state); });
+                        std::ranges::any_of(
+                            state.contacts,
+                            [&](const Contact& contact) {
+                              return works_on(tool_, workcell::table, contact, state);
+                            });
     // Only new ground counts, so scrubbing to and fro earns nothing.
     const float advance = std::max(0.F, along(pose) - reached_);
     if (episode.frame <= first_) {
@@ -56,19 +65,28 @@ class Wipe : public Copyable<Wipe, Rule> {
     const float down = ((wiping ? 1.F : 0.F) + 1 / (1 + square(height(pose) / blade_gap))) / 2;
     const float after = (wiped_ / length_ + (met ? 1.F : 0.F)) / 2;
     return {.met = met,
-            .merit = episode.frame < first_ ? 0 : episode.frame <= last_ ? down : after,
+            .merit = episode.frame < first_   ? 0
+                     : episode.frame <= last_ ? down
+                                              : after,
             .detail = {wiped_, reached_ - wiped_, std::min(height(pose), 0.03F)}};
   }
 
-  void report(Json& measures) const override { measures.update({{"stroke_m", travelled_}, {"wiped_m", wiped_}}); }
+  void report(Json& measures) const override {
+    measures.update({{"stroke_m", travelled_}, {"wiped_m", wiped_}});
+  }
 
  private:
-  [[nodiscard]] Vec3 middle(const Pose& pose) const { return (pose * Vec3((tool_.ends[0] + tool_.ends[1]) / 2)).cwiseProduct(Vec3(1, 1, 0)); }
+  [[nodiscard]] Vec3 middle(const Pose& pose) const {
+    return (pose * Vec3((tool_.ends[0] + tool_.ends[1]) / 2)).cwiseProduct(Vec3(1, 1, 0));
+  }
   /// Of the blade's higher end.
   [[nodiscard]] float height(const Pose& pose) const {
-    return std::max((pose * tool_.ends[0]).z(), (pose * tool_.ends[1]).z()) - workcell::table_height;
+    return std::max((pose * tool_.ends[0]).z(), (pose * tool_.ends[1]).z()) -
+           workcell::table_height;
   }
-  [[nodiscard]] float along(const Pose& pose) const { return std::clamp((middle(pose) - origin_).dot(direction_), 0.F, length_); }
+  [[nodiscard]] float along(const Pose& pose) const {
+    return std::clamp((middle(pose) - origin_).dot(direction_), 0.F, length_);
+  }
 
   Tool tool_;
   int first_ = 0;  // The stroke's frames.
@@ -82,6 +100,8 @@ class Wipe : public Copyable<Wipe, Rule> {
 
 }  // namespace
 
-std::unique_ptr<Rule> make_wipe_rule(const Clip& clip, const Tool& tool) { return std::make_unique<Wipe>(clip, tool); }
+std::unique_ptr<Rule> make_wipe_rule(const Clip& clip, const Tool& tool) {
+  return std::make_unique<Wipe>(clip, tool);
+}
 
 }  // namespace deft::tracking

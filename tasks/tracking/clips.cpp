@@ -62,8 +62,10 @@ std::vector<float> shape_code(const Object& object) {
 }
 
 std::vector<Demo> load(const Env::Context& context, const std::string& task) {
-  const std::vector<std::string> names = context.options.has("demos") ? context.options.texts("demos")
-      : std::vector{(context.catalog.data_directory(Env::kind, task) / "demos").string()};
+  const std::vector<std::string> names =
+      context.options.has("demos")
+          ? context.options.texts("demos")
+          : std::vector{(context.catalog.data_directory(Env::kind, task) / "demos").string()};
   std::vector<Path> files;
   for (const std::string& name : names) {
     for (const Path& file : find_demos(context.catalog, name)) files.push_back(file);
@@ -78,9 +80,12 @@ std::vector<Demo> load(const Env::Context& context, const std::string& task) {
 void require_lift(const Clip& clip) {
   constexpr float lift = least_lift + 0.01F;
   float highest = 0;
-  for (const DemoFrame& frame : clip.demo.frames) highest = std::max(highest, lowest_point(clip.demo.object, frame.object));
+  for (const DemoFrame& frame : clip.demo.frames)
+    highest = std::max(highest, lowest_point(clip.demo.object, frame.object));
   if (highest < lift) {
-    clip.refuse(fmt::format("not a pick-up: the object rises {:.0f} mm off the table, and {:.0f} is the least", 1000 * highest, 1000 * lift));
+    clip.refuse(fmt::format(
+        "not a pick-up: the object rises {:.0f} mm off the table, and {:.0f} is the least",
+        1000 * highest, 1000 * lift));
   }
 }
 
@@ -88,18 +93,22 @@ void describe_object(Clip& clip) {
   const Object& object = clip.object();
   clip.symmetry_axis = find_symmetry(object);
   clip.center_spread = center_spread(object);
-  if (!clip.demo.starts_in_hand) clip.footing = Footing(object, clip.demo.frames.front().object.orientation);
+  if (!clip.demo.starts_in_hand)
+    clip.footing = Footing(object, clip.demo.frames.front().object.orientation);
   clip.shape_code = shape_code(object);
 }
 
 void add_take(Clip& clip, const Reference& reference, bool with_keypoints) {
   Take& take = clip.takes.emplace_back(Take{{}, reference.fixtures});
-  for (int hand = 0; const Anatomy& limb : clip.limbs) take.tracks.emplace_back(clip.object(), limb, hand++, reference, with_keypoints);
+  for (int hand = 0; const Anatomy& limb : clip.limbs)
+    take.tracks.emplace_back(clip.object(), limb, hand++, reference, with_keypoints);
 }
 
 }  // namespace
 
-void Clip::refuse(const std::string& cause) const { throw InputError(demo.source.string() + ": " + cause); }
+void Clip::refuse(const std::string& cause) const {
+  throw InputError(demo.source.string() + ": " + cause);
+}
 
 float Clip::angle(const Quat& one, const Quat& other) const {
   if (!symmetry_axis) return one.angularDistance(other);
@@ -111,8 +120,7 @@ Vec3 Clip::draw_center_offset(Random& random) const {
   constexpr float least_margin = 0.002F;  // m
   for (int draw = 0; draw < max_draws; ++draw) {
     Vec3 offset = center_spread * random.in_cube(1);
-    if (footing.margin(object().inertia.center + offset) > least_margin)
-      return offset;
+    if (footing.margin(object().inertia.center + offset) > least_margin) return offset;
   }
   return Vec3::Zero();
 }
@@ -122,23 +130,28 @@ std::vector<Clip> prepare_clips(const Env::Context& context, const Preparation& 
   const std::vector<Demo> demos = load(context, preparation.task);
   std::vector<Clip> clips;
   for (const Demo& demo : demos) {
-    const auto namesakes = std::ranges::count(std::span(demos).first(clips.size()), demo.name, &Demo::name);
-    Clip& clip = clips.emplace_back(Clip{namesakes == 0 ? demo.name : fmt::format("{} ({})", demo.name, namesakes + 1), demo, {}});
+    const auto namesakes =
+        std::ranges::count(std::span(demos).first(clips.size()), demo.name, &Demo::name);
+    Clip& clip = clips.emplace_back(Clip{
+        namesakes == 0 ? demo.name : fmt::format("{} ({})", demo.name, namesakes + 1), demo, {}});
     if (demo.hand_count() != preparation.hands) {
-      clip.refuse(demo.hand_count() == 1 ? "it has one hand, and this task needs two" : "it has two hands, and this task takes one");
+      clip.refuse(demo.hand_count() == 1 ? "it has one hand, and this task needs two"
+                                         : "it has two hands, and this task takes one");
     }
     require_lift(clip);
     clip.scene = workcell::make_scene(robots.for_demo(demo), demo.object, demo.fixtures);
-    for (const workcell::Limb& limb : workcell::limbs_of(clip.scene.robot, demo.left)) clip.limbs.emplace_back(limb);
+    for (const workcell::Limb& limb : workcell::limbs_of(clip.scene.robot, demo.left))
+      clip.limbs.emplace_back(limb);
   }
 
-std::mutex progress_lock;
+  std::mutex progress_lock;
   int done = 0;
   const int count = static_cast<int>(clips.size());
   parallel_for(count, [&](int index) {
     Clip& clip = clips[index];
     describe_object(clip);
-    const auto retargeter = context.catalog.make<Retargeter>("two_stage", {clip.scene, Options(Json{{"grasp", preparation.grasp}})});
+    const auto retargeter = context.catalog.make<Retargeter>(
+        "two_stage", {clip.scene, Options(Json{{"grasp", preparation.grasp}})});
     const Reference reference = retargeter->retarget(clip.demo);
     workcell::frame_view(clip.scene, reference.joints, reference.object);
     Random random = Random(context.training ? 1 : 2).fork(index);
@@ -146,8 +159,8 @@ std::mutex progress_lock;
         std::clamp(frame_budget / (count * reference.frames()), fewest_tracks, most_tracks);
     for (int copy = 0; copy < copies; ++copy)
       add_take(clip, retargeter->augment(reference, random), preparation.with_keypoints);
-while (clip.aloft < clip.track().last() && !clip.track()[clip.aloft].aloft) ++clip.aloft;
-const std::scoped_lock lock(progress_lock);
+    while (clip.aloft < clip.track().last() && !clip.track()[clip.aloft].aloft) ++clip.aloft;
+    const std::scoped_lock lock(progress_lock);
     context.progress.update("retargeting", static_cast<double>(++done) / count);
   });
   return clips;

@@ -8,8 +8,6 @@
 
 namespace deft::tracking {
 
-
-
 /// One spatial augmentation of a demo.
 struct Take {
   std::vector<Track> tracks;  ///< One for each hand.
@@ -24,7 +22,7 @@ struct Clip {
   std::vector<Anatomy> limbs{};  ///< In the order of the demo's hands.
   std::vector<Take> takes{};
   int aloft = 0;  ///< The first frame in which the reference would pass the Grasp stage.
-/// In the object's frame, if turning it about this makes no difference.
+                  /// In the object's frame, if turning it about this makes no difference.
   std::optional<Vec3> symmetry_axis{};
   /// Maps the cube of side 2 onto the offsets that keep the centre of mass well inside the object.
   Mat3 center_spread = Mat3::Zero();
@@ -36,7 +34,7 @@ struct Clip {
   [[nodiscard]] const Track& track() const { return takes.front().tracks.front(); }
   /// Throws InputError that names the demo's file.
   [[noreturn]] void refuse(const std::string& cause) const;
-/// Between two orientations of the object, ignoring its symmetry.
+  /// Between two orientations of the object, ignoring its symmetry.
   [[nodiscard]] float angle(const Quat& one, const Quat& other) const;
   /// An offset of the centre of mass with which the object still stands as the demo shows it.
   [[nodiscard]] Vec3 draw_center_offset(Random& random) const;

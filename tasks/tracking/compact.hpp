@@ -37,7 +37,9 @@ inline float pressing(const TrackFrame& frame, int finger) {
 }
 
 inline Eigen::Map<Values> values(std::span<float> room) { return {room.data(), std::ssize(room)}; }
-inline Eigen::Map<const Values> values(std::span<const float> room) { return {room.data(), std::ssize(room)}; }
+inline Eigen::Map<const Values> values(std::span<const float> room) {
+  return {room.data(), std::ssize(room)};
+}
 
 /// Turns wanted positions into targets that follow `frame`'s motion, within the command ranges.
 void aim(const Anatomy& anatomy, const TrackFrame& frame, Values& command);
@@ -64,9 +66,9 @@ class Compact : public Interface {
  private:
   float first_share_, late_share_, retry_share_;
   int late_margin_;
- 
+
   ObjectFilter filter_;
- int lost_at_ = -1;  ///< The frame in which the last episode lost the object, if it did.
+  int lost_at_ = -1;  ///< The frame in which the last episode lost the object, if it did.
 };
 
 }  // namespace deft::tracking

@@ -9,13 +9,19 @@ constexpr float longest_arm_step = 0.3F;  // rad; enough to follow any reference
 class Direct : public Compact {
  public:
   using Compact::Compact;
-  [[nodiscard]] std::unique_ptr<Interface> clone() const override { return std::make_unique<Direct>(*this); }
+  [[nodiscard]] std::unique_ptr<Interface> clone() const override {
+    return std::make_unique<Direct>(*this);
+  }
 
-  [[nodiscard]] int action_size(const Anatomy& anatomy) const override { return anatomy.arm_joints + anatomy.finger_joints; }
+  [[nodiscard]] int action_size(const Anatomy& anatomy) const override {
+    return anatomy.arm_joints + anatomy.finger_joints;
+  }
 
   void begin(const Episode& episode, Senses& senses, const State& state, Random& random) override {
     begin_sensing(episode, senses, state, random);
-    delay_.fill([&](int age) -> const Values& { return replayed(episode, episode.start == 0 ? 0 : lead - age); });
+    delay_.fill([&](int age) -> const Values& {
+      return replayed(episode, episode.start == 0 ? 0 : lead - age);
+    });
     departure_.setZero(action_size(episode.anatomy()));
     find_reference_action(episode, state);
   }
@@ -25,9 +31,10 @@ class Direct : public Compact {
       const int joint = servo.joint;
       const float unit = std::clamp(action[joint], -1.F, 1.F);
       departure_[joint] = unit - reference_action_[joint];
-      command_[joint] = joint < now.anatomy().arm_joints
-                            ? std::clamp(now.joints()[joint] + longest_arm_step * unit, servo.lower, servo.upper)
-                            : servo.from_unit(unit);
+      command_[joint] =
+          joint < now.anatomy().arm_joints
+              ? std::clamp(now.joints()[joint] + longest_arm_step * unit, servo.lower, servo.upper)
+              : servo.from_unit(unit);
     }
     values(targets) = delay_.pass(command_, now.episode.conditions.delay);
   }
@@ -46,7 +53,9 @@ class Direct : public Compact {
   [[nodiscard]] std::span<const float> shown_action(const Anatomy& anatomy) const override {
     return std::span<const float>(departure_).first(anatomy.arm_joints);
   }
-  [[nodiscard]] float correction() const override { return departure_.squaredNorm() / static_cast<float>(departure_.size()); }
+  [[nodiscard]] float correction() const override {
+    return departure_.squaredNorm() / static_cast<float>(departure_.size());
+  }
 
   const Values& replayed(const Episode& episode, int ahead) {
     command_ = episode.ahead(ahead).joints;
@@ -60,7 +69,9 @@ class Direct : public Compact {
     for (const Actuator& servo : anatomy.robot.actuators) {
       float& value = reference_action_[servo.joint];
       value = servo.joint < anatomy.arm_joints
-                  ? std::clamp((value - anatomy.own(state.joint_positions)[servo.joint]) / longest_arm_step, -1.F, 1.F)
+                  ? std::clamp((value - anatomy.own(state.joint_positions)[servo.joint]) /
+                                   longest_arm_step,
+                               -1.F, 1.F)
                   : servo.to_unit(value);
     }
   }

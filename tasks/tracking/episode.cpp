@@ -19,11 +19,12 @@ void Episode::set_up(State& state, Dynamics& dynamics, Random& random) {
   Dynamics::Body& body = dynamics.objects[workcell::object];
   body = {conditions.mass, conditions.center_offset, body.friction * conditions.friction_scale};
   dynamics.robot_friction_scale = conditions.friction_scale;
-  
+
   const Vec3 misplacement = aside(0) * conditions.misplacement;
   state.objects[workcell::object] = ahead(0).object;
   state.objects[workcell::object].pose.position += misplacement;
-  for (int index = workcell::first_fixture; const Pose& pose : take->fixtures) state.objects[index++].pose = pose;
+  for (int index = workcell::first_fixture; const Pose& pose : take->fixtures)
+    state.objects[index++].pose = pose;
 
   for (int index = 0; const Anatomy& limb : clip->limbs) {
     for (int joint = 0; joint < std::ssize(limb.robot.joints); ++joint) {
@@ -36,7 +37,8 @@ void Episode::set_up(State& state, Dynamics& dynamics, Random& random) {
     std::ranges::copy(now.speeds, limb.own(state.joint_velocities).begin());
     // A hand that starts beside the object is moved with it, or the two might overlap.
     if (start > 0 || clip->demo.starts_in_hand)
-      Eigen::Map<Values>(limb.own(state.joint_positions).data(), limb.arm_joints) += now.steering.leftCols<3>() * misplacement;
+      Eigen::Map<Values>(limb.own(state.joint_positions).data(), limb.arm_joints) +=
+          now.steering.leftCols<3>() * misplacement;
   }
 }
 

@@ -47,7 +47,7 @@ struct Episode {
     return 1 - ramp(static_cast<float>(frame + frames - first_track().grasp()), 10, 30);
   }
 
-/// Draws Dex-X's randomisation, and puts the robot and the object where `start` has them.
+  /// Draws Dex-X's randomisation, and puts the robot and the object where `start` has them.
   void set_up(State& state, Dynamics& dynamics, Random& random);
 };
 
@@ -68,7 +68,7 @@ class Senses {
   [[nodiscard]] std::span<const float> true_touch(const Anatomy& limb) const {
     return touch_[averaged_].subspan(limb.first_finger, limb.hand.fingers.size());
   }
-[[nodiscard]] Pose object_pose() const;
+  [[nodiscard]] Pose object_pose() const;
 
  private:
   MountedSensor touch_, pose_;

@@ -35,7 +35,8 @@ bool InHandMotion::watch(const Episode& episode, const Judge& judge, const State
     first_wrist_ = wrist.orientation;
   }
   actual_ = change_between(first_held_, held);
-  wanted_ = change_between(held_in(episode.track()[episode.clip->aloft]), held_in(episode.ahead(0)));
+  wanted_ =
+      change_between(held_in(episode.track()[episode.clip->aloft]), held_in(episode.ahead(0)));
   wrist_turn_ = std::max(wrist_turn_, wrist.orientation.angularDistance(first_wrist_));
   helped_ = helped_ || judge.supported();
   return true;

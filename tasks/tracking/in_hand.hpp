@@ -4,7 +4,8 @@
 
 namespace deft::tracking {
 
-/// The object's motion relative to the palm since the Grasp stage was passed, beside the reference's.
+/// The object's motion relative to the palm since the Grasp stage was passed, beside the
+/// reference's.
 class InHandMotion {
  public:
   /// In the wrist's frame.

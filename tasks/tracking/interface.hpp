@@ -4,19 +4,25 @@
 
 namespace deft::tracking {
 
-/// An episode at one step, as one hand sees it. `observe` and `act` may read the robot's own state, the reference and
-/// the senses, and nothing else of the object.
+/// An episode at one step, as one hand sees it. `observe` and `act` may read the robot's own state,
+/// the reference and the senses, and nothing else of the object.
 struct Moment {
-  Episode episode; const Senses& senses; const Judge& judge; const State& state;
+  Episode episode;
+  const Senses& senses;
+  const Judge& judge;
+  const State& state;
 
   [[nodiscard]] const Anatomy& anatomy() const { return episode.anatomy(); }
   [[nodiscard]] const BodyState& link(int index) const { return anatomy().link(state, index); }
   [[nodiscard]] BodyState wrist() const { return anatomy().wrist(state); }
-  [[nodiscard]] std::span<const float> joints() const { return anatomy().own(state.joint_positions); }
+  [[nodiscard]] std::span<const float> joints() const {
+    return anatomy().own(state.joint_positions);
+  }
   [[nodiscard]] const Grip& grip() const { return judge.grip(episode.hand); }
 };
 
-/// What a recipe chooses: what the policy sees, how it acts, and how it is trained. Each hand has one.
+/// What a recipe chooses: what the policy sees, how it acts, and how it is trained. Each hand has
+/// one.
 class Interface {
  public:
   virtual ~Interface() = default;

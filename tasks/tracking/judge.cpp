@@ -18,14 +18,16 @@ int tips_near(const Episode& episode, const State& state) {
   const Pose& object = state.objects[workcell::object].pose;
   return static_cast<int>(
       std::ranges::count_if(episode.anatomy().hand.fingers, [&](const Finger& finger) {
-        return distance(episode.clip->object(), object.to_local(episode.anatomy().link(state, finger.tip).pose.position))
+        return distance(episode.clip->object(),
+                        object.to_local(episode.anatomy().link(state, finger.tip).pose.position))
                    .distance < reach_distance;
       }));
 }
 
 void add_stages(const std::vector<const Json*>& episodes, Json& summary) {
   for (const auto& [name, key] : {std::pair{"reach_rate", "reached"},
-                                  {"grasp_rate", "grasped"},{"manipulation_rate", "manipulated"},
+                                  {"grasp_rate", "grasped"},
+                                  {"manipulation_rate", "manipulated"},
                                   {"success_rate", "strict"},
                                   {"success_rate_relaxed", "relaxed"}}) {
     const auto passed = std::ranges::count_if(episodes, [key](const Json* episode) {
@@ -40,7 +42,9 @@ void add_stages(const std::vector<const Json*>& episodes, Json& summary) {
 void Judge::begin(const Episode& episode, const State& state) {
   now_ = {};
   const bool in_hand = episode.start >= episode.clip->aloft;
-  past_ = {.start = state.objects[workcell::object].pose.position, .reached = in_hand, .grasped = in_hand};
+  past_ = {.start = state.objects[workcell::object].pose.position,
+           .reached = in_hand,
+           .grasped = in_hand};
   rule_->begin(episode);
 }
 
@@ -48,7 +52,8 @@ void Judge::feel(const Episode& episode, const State& state) {
   now_.grips = {};
   now_.supported = false;
   for (const Contact& contact : state.contacts) {
-    if (contact.first.object != workcell::object && contact.second.object != workcell::object) continue;
+    if (contact.first.object != workcell::object && contact.second.object != workcell::object)
+      continue;
     const int link = std::max(contact.first.link, contact.second.link);
     now_.supported = now_.supported || link < 0;
     for (int hand = 0; const Anatomy& limb : episode.clip->limbs) {
@@ -68,18 +73,21 @@ void Judge::watch(const Episode& episode, const State& state) {
   const Pose& wanted = episode.ahead(0).object.pose;
   now_.position_error = (at.position - wanted.position).norm();
   now_.angle_error = episode.clip->angle(at.orientation, wanted.orientation);
-  past_.strayed = past_.strayed || position_error() >= stray_distance || angle_error() >= stray_angle;
+  past_.strayed =
+      past_.strayed || position_error() >= stray_distance || angle_error() >= stray_angle;
   feel(episode, state);
 
   const int contact = std::max(episode.start, episode.track().first_contact());
   past_.reached = past_.reached || (std::abs(episode.frame - contact) <= reach_window &&
-              (at.position - past_.start).norm() < most_disturbance && tips_near(episode, state) >= 2);
+                                    (at.position - past_.start).norm() < most_disturbance &&
+                                    tips_near(episode, state) >= 2);
   const bool held = grip(0).pinching() && !supported();
-  past_.grasped = past_.grasped || (held && lowest_point(object, at) >= workcell::table_height + least_lift);
+  past_.grasped =
+      past_.grasped || (held && lowest_point(object, at) >= workcell::table_height + least_lift);
   if (past_.grasped && held) {
     const float pad = episode.anatomy().robot.links[episode.anatomy().hand.fingers[0].pad].friction;
     past_.needed_grip = episode.conditions.mass * episode.clip->scene.gravity.norm() /
-                   (episode.conditions.friction_scale * (pad + object.friction) / 2);
+                        (episode.conditions.friction_scale * (pad + object.friction) / 2);
     past_.grip_sum += grip(0).force;
     ++past_.held_steps;
   }
@@ -110,8 +118,12 @@ void Judge::report(Json& episode) const {
     const float force = past_.grip_sum / static_cast<float>(past_.held_steps);
     measures.update({{"grip_force_n", force}, {"grip_over_need", force / past_.needed_grip}});
   }
-  episode.update({{"reached", past_.reached}, {"grasped", past_.grasped}, {"manipulated", manipulated()},
-                  {"strict", succeeded()}, {"relaxed", ended_within(relaxed_tolerance)}, {"measures", measures}});
+  episode.update({{"reached", past_.reached},
+                  {"grasped", past_.grasped},
+                  {"manipulated", manipulated()},
+                  {"strict", succeeded()},
+                  {"relaxed", ended_within(relaxed_tolerance)},
+                  {"measures", measures}});
 }
 
 void Judge::summarize(const std::vector<Json>& episodes, Json& summary) {
@@ -125,7 +137,7 @@ void Judge::summarize(const std::vector<Json>& episodes, Json& summary) {
     for (const auto& [name, value] : episode["measures"].items()) measures[name].push_back(value);
   }
   for (const auto& [name, values] : measures) summary["median_" + name] = median_of(values);
-for (const auto& [name, own] : by_demo) {
+  for (const auto& [name, own] : by_demo) {
     Json entry = {{"episodes", own.size()}};
     add_stages(own, entry);
     summary["per_demo"][name] = entry;

@@ -8,9 +8,9 @@ namespace deft::tracking {
 
 /// One hand's contact with the object.
 struct Grip {
-  unsigned fingers = 0;  ///< A bit for each finger that has a link on it.
+  unsigned fingers = 0;     ///< A bit for each finger that has a link on it.
   bool in_contact = false;  ///< With any link of the hand or its arm.
-  float force = 0;       ///< Summed along the normals, N.
+  float force = 0;          ///< Summed along the normals, N.
 
   [[nodiscard]] bool touching(int finger) const { return (fingers >> finger & 1U) != 0; }
   /// Whether the thumb and another finger touch.
@@ -65,8 +65,12 @@ class Judge {
     float needed_grip = 0;
   };
 
-  [[nodiscard]] bool manipulated() const { return past_.grasped && !past_.strayed && past_.finished && !past_.rule_failed; }
-  [[nodiscard]] bool ended_within(float tolerance) const { return manipulated() && past_.end_error <= tolerance; }
+  [[nodiscard]] bool manipulated() const {
+    return past_.grasped && !past_.strayed && past_.finished && !past_.rule_failed;
+  }
+  [[nodiscard]] bool ended_within(float tolerance) const {
+    return manipulated() && past_.end_error <= tolerance;
+  }
   void feel(const Episode& episode, const State& state);
 
   Cloned<Rule> rule_;

@@ -11,7 +11,8 @@ constexpr float longest_mean = 18;  // Readings.
 
 void ObjectFilter::begin(const Pose& wrist) {
   count_ = held_count_ = 0;
-  mean_offset_ = mean_turn_ = misplacement_ = bias_ = slip_ = twist_ = mean_slip_ = mean_twist_ = Vec3::Zero();
+  mean_offset_ = mean_turn_ = misplacement_ = bias_ = slip_ = twist_ = mean_slip_ = mean_twist_ =
+      Vec3::Zero();
   // The sensor's first readings are all of the start, and so is the hand that they are set beside.
   wrists_.fill(wrist);
 }
@@ -50,7 +51,7 @@ void ObjectFilter::update(const Episode& episode, const Pose& reading, const Pos
     mean_slip_ += (slip - mean_slip_) / (held_count_ + 2);
     mean_twist_ += (twist - mean_twist_) / (held_count_ + 2);
   }
-std::shift_left(wrists_.begin(), wrists_.end(), 1);
+  std::shift_left(wrists_.begin(), wrists_.end(), 1);
   wrists_.back() = wrist;
 }
 

@@ -20,7 +20,8 @@ class ObjectFilter {
   /// How the object sits in the hand, less how it does in the reference, in the wrist's frame.
   [[nodiscard]] const Vec3& slip() const { return slip_; }
   [[nodiscard]] const Vec3& twist() const { return twist_; }
-  /// The same, averaged over up to a second since the grasp: later, but good to a millimetre or two.
+  /// The same, averaged over up to a second since the grasp: later, but good to a millimetre or
+  /// two.
   [[nodiscard]] const Vec3& mean_slip() const { return mean_slip_; }
   [[nodiscard]] const Vec3& mean_twist() const { return mean_twist_; }
 
@@ -29,7 +30,7 @@ class ObjectFilter {
   Vec3 mean_offset_, mean_turn_;
   Vec3 misplacement_, bias_;
   Vec3 slip_, twist_, mean_slip_, mean_twist_;
- float held_count_ = 0;
+  float held_count_ = 0;
   std::array<Pose, pose_latency> wrists_;  ///< Oldest first.
 };
 

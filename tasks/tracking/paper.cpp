@@ -22,7 +22,8 @@ class Paper : public Copyable<Paper, Interface> {
     action_.setZero(action_size(episode.anatomy()));
     for (const Actuator& servo :
          std::span(episode.anatomy().robot.actuators).subspan(episode.anatomy().arm_joints))
-      action_[servo.joint] = servo.to_unit(episode.anatomy().own(state.joint_positions)[servo.joint]);
+      action_[servo.joint] =
+          servo.to_unit(episode.anatomy().own(state.joint_positions)[servo.joint]);
     delay_.fill([this](int /*age*/) -> const Values& { return action_; });
     change_ = {};
   }
@@ -37,10 +38,9 @@ class Paper : public Copyable<Paper, Interface> {
     for (const Actuator& servo : now.anatomy().robot.actuators) {
       const int joint = servo.joint;
       const float filtered =
-          joint < arm
-              ? std::lerp(targets[joint],
-                          now.joints()[joint] + arm_step * delayed[joint], arm_filter)
-              : std::lerp(targets[joint], servo.from_unit(delayed[joint]), hand_filter);
+          joint < arm ? std::lerp(targets[joint], now.joints()[joint] + arm_step * delayed[joint],
+                                  arm_filter)
+                      : std::lerp(targets[joint], servo.from_unit(delayed[joint]), hand_filter);
       targets[joint] = std::clamp(filtered, servo.lower, servo.upper);
     }
   }
@@ -79,8 +79,7 @@ class Paper : public Copyable<Paper, Interface> {
     // that far off without the thumb, whose limit is the least.
     const auto thumb = std::ssize(anatomy.hand.fingers[0].keypoints) - 1;
     const float thumb_error =
-        (now.link(anatomy.keypoints[thumb].link).pose.position - frame.keypoints.col(thumb))
-            .norm();
+        (now.link(anatomy.keypoints[thumb].link).pose.position - frame.keypoints.col(thumb)).norm();
     const auto wild = [](const BodyState& body) {
       return body.velocity.norm() > 10 || body.angular_velocity.norm() > 20;
     };

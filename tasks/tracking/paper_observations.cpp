@@ -49,9 +49,7 @@ void observe(const Moment& now, Recorder& out) {
           Vec3(next.wrist.angular_velocity - wrist.angular_velocity));
 
   const std::size_t count = anatomy.keypoints.size();
-  const auto link = [&](int k) -> const BodyState& {
-    return now.link(anatomy.keypoints[k].link);
-  };
+  const auto link = [&](int k) -> const BodyState& { return now.link(anatomy.keypoints[k].link); };
   auto errors = out.vectors("keypoint_errors", count);
   for (int k = 0; k < errors.cols(); ++k)
     errors.col(k) = next.keypoints.col(k) - link(k).pose.position;
@@ -108,12 +106,12 @@ void observe_privileged(const Moment& now, Recorder& out) {
           target.pose.orientation * object.pose.orientation.conjugate());
   out.put("object_velocity_error", Vec3(target.velocity - object.velocity));
   out.put("object_angular_velocity_error", Vec3(target.angular_velocity - object.angular_velocity));
-  std::ranges::transform(
-      anatomy.hand.fingers, out.field("tip_distances", fingers).begin(), [&](const Finger& finger) {
-        return distance(episode.clip->object(),
-                        object.pose.to_local(now.link(finger.tip).pose.position))
-            .distance;
-      });
+  std::ranges::transform(anatomy.hand.fingers, out.field("tip_distances", fingers).begin(),
+                         [&](const Finger& finger) {
+                           return distance(episode.clip->object(),
+                                           object.pose.to_local(now.link(finger.tip).pose.position))
+                               .distance;
+                         });
 }
 
 }  // namespace deft::tracking::paper

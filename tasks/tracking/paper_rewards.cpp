@@ -54,9 +54,8 @@ void track_hand(const Moment& now, Recorder& terms) {
   track_keypoints(now, wrist.pose * frame.wrist.pose.inverse(), relative_names, terms);
   float lag = 0;
   for (int k = 0; const Keypoint& keypoint : anatomy.keypoints)
-    lag += (now.link(keypoint.link).velocity - frame.keypoint_velocities.col(k++))
-               .cwiseAbs()
-               .mean();
+    lag +=
+        (now.link(keypoint.link).velocity - frame.keypoint_velocities.col(k++)).cwiseAbs().mean();
   terms.put("keypoint_velocity", std::exp(-lag / static_cast<float>(anatomy.keypoints.size())));
 }
 
@@ -69,9 +68,8 @@ void shape_contact(const Moment& now, Recorder& terms) {
   for (int index = 0; const Finger& finger : now.anatomy().hand.fingers) {
     const float gate = 1 - ramp(frame.tip_distances[index], 0.005F, 0.015F);
     force += gate * now.senses.true_touch(now.anatomy())[index];
-    slip +=
-        gate * (now.link(finger.tip).velocity - now.state.objects[workcell::object].velocity)
-                   .norm();
+    slip += gate *
+            (now.link(finger.tip).velocity - now.state.objects[workcell::object].velocity).norm();
     nearest = std::min(nearest, std::abs(frame.tip_distances[index++]));
   }
   terms.put("fingertip_force", std::exp(-1 / (force + 1e-5F)));
@@ -101,8 +99,7 @@ float arm_dip(const Moment& now) {
   float lowest = unlimited;
   const Robot& robot = now.anatomy().robot;
   for (int link = 0; link < now.anatomy().hand.palm; ++link) {
-    if (robot.links[link].joint >= 0)
-      lowest = std::min(lowest, now.link(link).pose.position.z());
+    if (robot.links[link].joint >= 0) lowest = std::min(lowest, now.link(link).pose.position.z());
   }
   return workcell::table_height + 0.05F - lowest;
 }

@@ -9,23 +9,28 @@ constexpr int wrist_actions = 6;
 class Residual : public Compact {
  public:
   Residual(const Options& options, const Options& own)
-      : Compact(options), shift_(own.number("shift", 0.02, non_negative)),
+      : Compact(options),
+        shift_(own.number("shift", 0.02, non_negative)),
         turn_(own.number("turn", 0.15, non_negative)),
         bend_(own.number("bend", 0.2, non_negative)),
         squeeze_(own.number("squeeze", 2, non_negative)),
         smoothing_(own.number("smoothing", 0.5, {0.01, 1})) {}
 
-  [[nodiscard]] std::unique_ptr<Interface> clone() const override { return std::make_unique<Residual>(*this); }
+  [[nodiscard]] std::unique_ptr<Interface> clone() const override {
+    return std::make_unique<Residual>(*this);
+  }
 
   /// The hand's shift and turn, each finger's squeeze, then each finger joint.
   [[nodiscard]] int action_size(const Anatomy& anatomy) const override {
     return wrist_actions + static_cast<int>(anatomy.hand.fingers.size()) + anatomy.finger_joints;
   }
 
-void begin(const Episode& episode, Senses& senses, const State& state, Random& random) override {
+  void begin(const Episode& episode, Senses& senses, const State& state, Random& random) override {
     action_.setZero(action_size(episode.anatomy()));
     begin_sensing(episode, senses, state, random);
-    delay_.fill([&](int age) -> const Values& { return command(episode, episode.start == 0 ? 0 : lead - age); });
+    delay_.fill([&](int age) -> const Values& {
+      return command(episode, episode.start == 0 ? 0 : lead - age);
+    });
   }
 
   void act(const Moment& now, std::span<const float> action, std::span<float> targets) override {
@@ -37,14 +42,17 @@ void begin(const Episode& episode, Senses& senses, const State& state, Random& r
   [[nodiscard]] std::span<const float> shown_action(const Anatomy& anatomy) const override {
     return {action_.data(), wrist_actions + anatomy.hand.fingers.size()};
   }
-  [[nodiscard]] float correction() const override { return action_.squaredNorm() / static_cast<float>(action_.size()); }
+  [[nodiscard]] float correction() const override {
+    return action_.squaredNorm() / static_cast<float>(action_.size());
+  }
 
   const Values& command(const Episode& episode, int ahead) {
     const Anatomy& anatomy = episode.anatomy();
     const TrackFrame& frame = episode.ahead(ahead);
     const HandAxes axes(frame.wrist.pose.orientation, anatomy.hand.left);
     Eigen::Matrix<float, wrist_actions, 1> motion;
-    motion << episode.aside(ahead) * filter().misplacement() + shift_ * axes.world_vector(action_.head<3>()),
+    motion << episode.aside(ahead) * filter().misplacement() +
+                  shift_ * axes.world_vector(action_.head<3>()),
         turn_ * axes.world_turn(action_.segment<3>(3));
     command_ = frame.joints;
     command_.head(anatomy.arm_joints).noalias() += frame.steering * motion;
@@ -55,7 +63,7 @@ void begin(const Episode& episode, Senses& senses, const State& state, Random& r
                           (pressing(frame, finger) + 1.5F * action_[wrist_actions + finger]);
       command_[anatomy.arm_joints + joint] += force * frame.squeeze[joint] + bend_ * bends[joint];
     }
-aim(anatomy, frame, command_);
+    aim(anatomy, frame, command_);
     return command_;
   }
 

@@ -16,8 +16,8 @@ class Rule {
   struct Standing {
     /// It must hold when the reference ends, and again after the final hold.
     bool met = true;
-    bool broken = false;  ///< It can no longer be met.
-    float merit = 0;      ///< From 0 to 1: a reward that leads towards meeting it.
+    bool broken = false;         ///< It can no longer be met.
+    float merit = 0;             ///< From 0 to 1: a reward that leads towards meeting it.
     Vec3 detail = Vec3::Zero();  ///< What else a critic should know.
   };
 
@@ -27,7 +27,10 @@ class Rule {
   /// An episode that starts late is credited with what the reference has done by then.
   virtual void begin(const Episode& /*episode*/) {}
   /// Follows each physics step, after the judge has looked.
-  virtual Standing watch(const Episode& /*episode*/, const Judge& /*judge*/, const State& /*state*/) { return {}; }
+  virtual Standing watch(const Episode& /*episode*/, const Judge& /*judge*/,
+                         const State& /*state*/) {
+    return {};
+  }
   /// Adds figures to "measures"; the summary gives their medians.
   virtual void report(Json& /*measures*/) const {}
 };

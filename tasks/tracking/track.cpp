@@ -23,7 +23,6 @@ Eigen::Matrix<float, Eigen::Dynamic, 6> steering(const Anatomy& anatomy,
 
 void measure_fingers(const Object& object, const Anatomy& anatomy, const std::vector<Pose>& poses,
                      TrackFrame& frame) {
-  
   const Pose& at = frame.object.pose;
   frame.squeeze.setZero(anatomy.finger_joints);
   for (int index = 0; const Finger& finger : anatomy.hand.fingers) {
@@ -57,13 +56,17 @@ void set_velocity(BodyState& body, const Pose& before, const Pose& after, float 
 
 }  // namespace
 
-Anatomy::Anatomy(const Limb& limb) : Limb(limb), hand(robot.hands.front()),
+Anatomy::Anatomy(const Limb& limb)
+    : Limb(limb),
+      hand(robot.hands.front()),
       arm_joints(static_cast<int>(joints_above(robot, hand.palm).size())),
       finger_joints(static_cast<int>(robot.joints.size()) - arm_joints),
       finger_of_link(robot.links.size(), -1),
       finger_of_joint(finger_joints) {
   for (int index = 0; const Finger& finger : hand.fingers) {
-    for (int at = finger.tip; at != hand.palm; at = robot.links[at].parent) { finger_of_link[at] = index; if (const int joint = robot.links[at].joint; joint >= 0)
+    for (int at = finger.tip; at != hand.palm; at = robot.links[at].parent) {
+      finger_of_link[at] = index;
+      if (const int joint = robot.links[at].joint; joint >= 0)
         finger_of_joint[joint - arm_joints] = index;
     }
     keypoints.insert(keypoints.end(), finger.keypoints.begin(), finger.keypoints.end());
@@ -81,10 +84,11 @@ Track::Track(const Object& object, const Anatomy& anatomy, int hand, const Refer
              bool with_keypoints)
     : frames_(reference.frames()) {
   for (int index = 0; TrackFrame& frame : frames_) {
-    frame.joints = reference.joints.row(index).segment(anatomy.first_joint, std::ssize(anatomy.robot.joints));
+    frame.joints =
+        reference.joints.row(index).segment(anatomy.first_joint, std::ssize(anatomy.robot.joints));
     frame.speeds = Values::Zero(frame.joints.size());
     frame.object.pose = reference.object[index];
- frame.aloft = lowest_point(object, frame.object.pose) >= workcell::table_height + least_lift;
+    frame.aloft = lowest_point(object, frame.object.pose) >= workcell::table_height + least_lift;
     frame.holding = reference.holding(index++, hand);
     const std::vector<Pose> poses = link_poses(anatomy.robot, frame.joints);
     frame.wrist.pose = poses[anatomy.hand.palm] * anatomy.hand.wrist;

@@ -20,10 +20,12 @@ struct Anatomy : workcell::Limb {
   [[nodiscard]] auto own(Items& per_joint) const {
     return std::span(per_joint).subspan(first_joint, robot.joints.size());
   }
-  [[nodiscard]] const BodyState& link(const State& state, int index) const { return state.links[first_link + index]; }
+  [[nodiscard]] const BodyState& link(const State& state, int index) const {
+    return state.links[first_link + index];
+  }
   [[nodiscard]] BodyState wrist(const State& state) const;
 
-Hand hand;
+  Hand hand;
   int arm_joints = 0;
   int finger_joints = 0;
   std::vector<int> finger_of_link;   ///< -1 for the arm and the palm.
@@ -36,7 +38,7 @@ struct TrackFrame {
   Values joints, speeds;
   BodyState wrist, object;
   float holding = 0;
- bool aloft = false;  ///< Whether the object is high enough for the Grasp stage.
+  bool aloft = false;  ///< Whether the object is high enough for the Grasp stage.
 
   /// Arm joint motion per unit shift, then per unit turn, of the hand about its fingertips.
   Eigen::Matrix<float, Eigen::Dynamic, 6> steering;
@@ -51,9 +53,11 @@ struct TrackFrame {
 };
 
 /// One limb's part in a reference.
-class Track { public:
- /// `hand` is the demo's hand that the limb follows.
- Track(const Object& object, const Anatomy& anatomy, int hand, const Reference& reference, bool with_keypoints);
+class Track {
+ public:
+  /// `hand` is the demo's hand that the limb follows.
+  Track(const Object& object, const Anatomy& anatomy, int hand, const Reference& reference,
+        bool with_keypoints);
 
   /// Before the start and after the end, the reference stands still.
   const TrackFrame& operator[](int frame) const { return frames_[std::clamp(frame, 0, last())]; }

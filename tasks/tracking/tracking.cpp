@@ -73,7 +73,9 @@ void TrackingEnv::reset(State& start, Dynamics& dynamics, Random& random) {
 void TrackingEnv::begin(const State& state, Random& random) {
   senses_.reset(state, random);
   judge_.begin(episode_, state);
-  each_hand(state, [&](Interface& interface, const Moment& now) { interface.begin(now.episode, senses_, state, random); });
+  each_hand(state, [&](Interface& interface, const Moment& now) {
+    interface.begin(now.episode, senses_, state, random);
+  });
 }
 
 void TrackingEnv::act(std::span<const float> action, const State& state, std::span<float> targets) {
@@ -91,15 +93,18 @@ Outcome TrackingEnv::advance(const State& state, Random& random) {
   Outcome outcome = Outcome::running;
   each_hand(state, [&](Interface& interface, const Moment& now) {
     interface.advance(now);
-    if (setup_->training && outcome != Outcome::terminated) outcome = interface.training_outcome(now);
+    if (setup_->training && outcome != Outcome::terminated)
+      outcome = interface.training_outcome(now);
   });
   if (setup_->training) return outcome;
   if (judge_.strayed()) return Outcome::terminated;
-  return episode_.frame >= episode_.track().last() + final_hold ? Outcome::timed_out : Outcome::running;
+  return episode_.frame >= episode_.track().last() + final_hold ? Outcome::timed_out
+                                                                : Outcome::running;
 }
 
 void TrackingEnv::reward(const State& state, Recorder& terms) const {
-  each_hand(state, [&](const Interface& interface, const Moment& now) { interface.reward(now, terms); });
+  each_hand(state,
+            [&](const Interface& interface, const Moment& now) { interface.reward(now, terms); });
 }
 
 void TrackingEnv::observe(const State& state, Recorder& out) const {

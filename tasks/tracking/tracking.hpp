@@ -9,7 +9,9 @@ namespace deft::tracking {
 class TrackingEnv : public Env {
  public:
   TrackingEnv(const Context& context, Preparation preparation, RuleMaker make_rule);
-  [[nodiscard]] std::unique_ptr<Env> clone() const override { return std::make_unique<TrackingEnv>(*this); }
+  [[nodiscard]] std::unique_ptr<Env> clone() const override {
+    return std::make_unique<TrackingEnv>(*this);
+  }
 
   [[nodiscard]] int scene_count() const override;
   void select_scene(int index) override;
@@ -49,6 +51,8 @@ class TrackingEnv : public Env {
 
 /// A RuleMaker for a rule that is made from its clip.
 template <class Own>
-std::unique_ptr<Rule> make_rule(const Clip& clip) { return std::make_unique<Own>(clip); }
+std::unique_ptr<Rule> make_rule(const Clip& clip) {
+  return std::make_unique<Own>(clip);
+}
 
 }  // namespace deft::tracking

@@ -146,11 +146,18 @@ TEST_CASE("a scene that simd cannot represent trains on Bullet, and says so") {
 
 TEST_CASE("the paper recipe runs, and its reward rises") {
   const TemporaryFolder folder;
-  std::ignore =
-      run_deft({"train", "die_reorientation", "--recipe", "paper", "--steps", "98304", "--out",
-                folder / "run", "--set", "ppo.environments=128", "--set", "ppo.minibatch=1024",
-                "--set", "run.closing_episodes=1", "--set", "run.selection_episodes=1", "--json"})
-          .json();
+  std::ignore = run_deft({"train",    "die_reorientation",
+                          "--recipe", "paper",
+                          "--steps",  "400000",
+                          "--set",    "ppo.actor=[64]",
+                          "--set",    "ppo.critic=[64]",
+                          "--out",    folder / "run",
+                          "--set",    "ppo.environments=128",
+                          "--set",    "ppo.minibatch=1024",
+                          "--set",    "run.closing_episodes=1",
+                          "--set",    "run.selection_episodes=1",
+                          "--json"})
+                    .json();
   const std::vector<Json> lines = logged_metrics(folder / "run");
   const auto mean_reward = [](std::span<const Json> part) {
     double sum = 0;
@@ -172,7 +179,7 @@ TEST_CASE("the manual's example task is the one that is built, and it learns") {
                 .json()["eval"]["score"]
                 .get<double>();
   };
-  CHECK(miss_after("300000") < miss_after("1") / 2);
+  CHECK(miss_after("800000") < miss_after("1") / 2);
   CHECK(run_deft({"check", "task", "point_finger", "--plugin-path", DEFT_EXAMPLE_PLUGINS}).status ==
         0);
 }

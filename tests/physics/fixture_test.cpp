@@ -29,7 +29,8 @@ TEST_CASE("a finely faceted round base stands") {
   sim.dynamics.objects[workcell::object].center_offset = {0.004F, -0.003F, 0.01F};
   sim.start();
   sim.run(2);
-  CHECK(sim.state.objects[workcell::object].pose.orientation.angularDistance(Quat::Identity()) < 0.01);
+  CHECK(sim.state.objects[workcell::object].pose.orientation.angularDistance(Quat::Identity()) <
+        0.01);
 }
 
 TEST_CASE("a peg drops through its 1 mm of play, and rests on the rim beyond it") {

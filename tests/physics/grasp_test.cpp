@@ -14,11 +14,13 @@ Scene make_pinch() {
   for (const float side : {-1.F, 1.F}) {
     const std::string name = side < 0 ? "left" : "right";
     const Inertia inertia = Inertia::solid_box(0.03F, Vec3::Constant(0.02F));
-    int link = scene.robot.add({name, -1, {{side * 0.039F, 0, 0}}, inertia}, {.name = name, .type = JointType::prismatic, .axis = {-side, 0, 0}});
+    int link = scene.robot.add({name, -1, {{side * 0.039F, 0, 0}}, inertia},
+                               {.name = name, .type = JointType::prismatic, .axis = {-side, 0, 0}});
     // One capsule swivels. If both were rigid, any split of the load between their ends would do.
-    if (side > 0) link = scene.robot.add({"swivel", link, {}, inertia}, {.name = "swivel", .damping = 0.001F});
+    if (side > 0)
+      link = scene.robot.add({"swivel", link, {}, inertia}, {.name = "swivel", .damping = 0.001F});
     scene.robot.links[link].shapes = {Shape::capsule({0, -0.015F, 0}, {0, 0.015F, 0}, 0.009F)};
-scene.robot.drive(name, 200, 20);
+    scene.robot.drive(name, 200, 20);
     scene.robot.hands[0].fingers.push_back({name, link, link});
   }
   return scene;

@@ -14,8 +14,9 @@ inline Demo load_demo(const std::string& name) {
 /// applied to the world, after `scale`.
 inline Json recorded(const std::string& name, float scale, const Mat3& change) {
   const Demo demo = load_demo(name);
-  const Vec3 size = 2 * scale * (demo.object.shapes[0].half_extents.array() + demo.object.shapes[0].radius);
-const auto list = [&](const Vec3& point) {
+  const Vec3 size =
+      2 * scale * (demo.object.shapes[0].half_extents.array() + demo.object.shapes[0].radius);
+  const auto list = [&](const Vec3& point) {
     const Vec3 moved = scale * (change * point);
     return Json{moved.x(), moved.y(), moved.z()};
   };
@@ -30,14 +31,16 @@ const auto list = [&](const Vec3& point) {
                   {"object_quaternion_wxyz", {turn.w(), turn.x(), turn.y(), turn.z()}}};
     for (const Vec3& point : hand) frame["keypoints"].push_back(list(point));
     if (second_hand) {
- for (const Vec3& point : *second_hand) frame["second_keypoints"].push_back(list(point));
-}
-json["frames"].push_back(frame);
+      for (const Vec3& point : *second_hand) frame["second_keypoints"].push_back(list(point));
+    }
+    json["frames"].push_back(frame);
   }
   return json;
 }
 
-inline Json recorded_cube(float scale = 1, const Mat3& change = Mat3::Identity()) { return recorded("cube_turn", scale, change); }
+inline Json recorded_cube(float scale = 1, const Mat3& change = Mat3::Identity()) {
+  return recorded("cube_turn", scale, change);
+}
 
 inline Json left_handed_cube() { return recorded_cube(1, Vec3(1, -1, 1).asDiagonal()); }
 

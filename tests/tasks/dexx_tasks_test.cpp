@@ -7,8 +7,9 @@
 
 namespace deft::test {
 
-#define EVERY_DEXX_TASK() \
-  GENERATE("pick_up", "tool_use", "peg_insertion", "in_hand_rotation", "in_hand_translation", "handover")
+#define EVERY_DEXX_TASK()                                                                     \
+  GENERATE("pick_up", "tool_use", "peg_insertion", "in_hand_rotation", "in_hand_translation", \
+           "handover")
 
 TEST_CASE("a robot that does nothing scores zero on every demo of every task") {
   const Task task = Task::from_recipe(catalog(), EVERY_DEXX_TASK());
@@ -42,7 +43,9 @@ TEST_CASE("each task's shipped policy works on simd and on Bullet") {
 }
 
 TEST_CASE("tasks with fixtures or two arms pass the conformance checks under each interface") {
-  const auto [name, recipe] = GENERATE(std::pair{"peg_insertion", "fast"}, std::pair{"handover", "paper"}, std::pair{"handover", "replay"});
+  const auto [name, recipe] =
+      GENERATE(std::pair{"peg_insertion", "fast"}, std::pair{"handover", "paper"},
+               std::pair{"handover", "replay"});
   CAPTURE(name, recipe);
   CHECK(check_task(Task::from_recipe(catalog(), name, recipe))["problems"].empty());
 }
@@ -67,10 +70,13 @@ TEST_CASE("an object that starts in the hand has passed Grasp, and falls if it i
   json["script"]["path"].erase(0);
   json["script"]["path"][0]["offset"] = {0, 0, 0};
   write_json(folder / "demo.json", json);
-  const Task task = Task::from_recipe(catalog(), "in_hand_translation", "fast", {"demos=" + Json::array({folder.path()}).dump()});
+  const Task task = Task::from_recipe(catalog(), "in_hand_translation", "fast",
+                                      {"demos=" + Json::array({folder.path()}).dump()});
   struct Constant : Policy {
     explicit Constant(float value) : value(value) {}
-    void act(const ConstMatrixView& /*observations*/, MatrixView actions) const override { actions.setConstant(value); }
+    void act(const ConstMatrixView& /*observations*/, MatrixView actions) const override {
+      actions.setConstant(value);
+    }
     float value;
   };
   const Json squeezed = evaluate(task, Constant(0), {"simd", 32});
@@ -83,7 +89,9 @@ TEST_CASE("an object that starts in the hand has passed Grasp, and falls if it i
 TEST_CASE("the handover policy also works from the left hand to the right") {
   const TemporaryFolder folder;
   write_json(folder / "demo.json", recorded("bar_handover", 1, Vec3(1, -1, 1).asDiagonal()));
-  CHECK(run_deft({"eval", "handover", "--demo", folder.path(), "--physics", "simd", "--episodes", "32", "--json"}).json()["success_rate"] > 0.7);
+  CHECK(run_deft({"eval", "handover", "--demo", folder.path(), "--physics", "simd", "--episodes",
+                  "32", "--json"})
+            .json()["success_rate"] > 0.7);
 }
 
 }  // namespace deft::test

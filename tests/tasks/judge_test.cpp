@@ -15,8 +15,7 @@ Clip make_clip(const std::string& demo) {
 
 /// The report on a perfect replay, after `change(frames past the end, state)` at each step.
 Json verdict(const Clip& clip, const std::function<void(int, State&)>& change) {
-  tracking::Episode episode{
-      .clip = &clip, .take = clip.takes.data(), .conditions = {.mass = 0.1F}};
+  tracking::Episode episode{.clip = &clip, .take = clip.takes.data(), .conditions = {.mass = 0.1F}};
   tracking::Judge judge;
   State state(clip.scene);
   for (; episode.frame <= episode.track().last() + tracking::final_hold; ++episode.frame) {
@@ -75,9 +74,7 @@ TEST_CASE("turning a cup about its own axis is no error, but tilting it is") {
 
 TEST_CASE("evaluation's augmentations are not training's") {
   const Options options(Json{{"demos", {"cube_lift"}}});
-  const Clip training = tracking::prepare_clips(
-                            {catalog(), options, true}, {})
-                            .front();
+  const Clip training = tracking::prepare_clips({catalog(), options, true}, {}).front();
   const Clip evaluation = make_clip("cube_lift");
   for (const tracking::Take& unseen : evaluation.takes) {
     for (const tracking::Take& seen : training.takes)

@@ -8,19 +8,22 @@
 namespace deft::test {
 namespace {
 
-/// One step of an acted episode. It starts as the reference has it, with a pinch by each holding hand.
+/// One step of an acted episode. It starts as the reference has it, with a pinch by each holding
+/// hand.
 struct Act {
   const tracking::Episode& episode;
   State& state;
 
   [[nodiscard]] Pose& object() const { return state.objects[workcell::object].pose; }
   [[nodiscard]] bool ending() const { return episode.frame >= episode.track().last(); }
-  void touch(Part part, const Vec3& position = Vec3::Zero(), const Vec3& outward = Vec3::UnitZ()) const {
+  void touch(Part part, const Vec3& position = Vec3::Zero(),
+             const Vec3& outward = Vec3::UnitZ()) const {
     state.contacts.push_back({Part::of_object(workcell::object), part, position, outward, outward});
   }
   void pinch(int hand) const {
     const tracking::Anatomy& limb = episode.clip->limbs[hand];
-    for (const int finger : {0, 1}) touch(Part::of_link(limb.first_link + limb.hand.fingers[finger].pad));
+    for (const int finger : {0, 1})
+      touch(Part::of_link(limb.first_link + limb.hand.fingers[finger].pad));
   }
 };
 
@@ -29,9 +32,12 @@ class Stage {
   Stage(const std::string& task, const std::string& demo)
       : task_(Task::from_recipe(catalog(), task, "fast", {"demos=[\"" + demo + "\"]"})),
         clip(tracking::prepare_clips({catalog(), Options(Json{{"demos", {demo}}})},
-                                     {.hands = task == "handover" ? 2 : 1, .grasp = task.starts_with("in_hand") ? "fingers" : "calm"}).front()) {}
+                                     {.hands = task == "handover" ? 2 : 1,
+                                      .grasp = task.starts_with("in_hand") ? "fingers" : "calm"})
+                 .front()) {}
 
-  [[nodiscard]] bool passes(const std::function<void(const Act&)>& change = [](const Act& /*act*/) {}) const {
+  [[nodiscard]] bool passes(const std::function<void(const Act&)>& change = [](const Act& /*act*/) {
+  }) const {
     const auto env = task_.prototype().clone();
     State state;
     Dynamics dynamics;
@@ -73,7 +79,8 @@ auto shifted_at_end(const Vec3& shift) {
 }
 
 void rest_on_table_once(const Act& act) {
-  if (act.episode.frame == act.episode.clip->aloft + 20) act.touch(Part::of_object(workcell::table));
+  if (act.episode.frame == act.episode.clip->aloft + 20)
+    act.touch(Part::of_object(workcell::table));
 }
 
 }  // namespace
@@ -93,7 +100,8 @@ TEST_CASE("a rotation is 90 degrees within the hand, by the fingers and off the 
   const auto short_by = [&](float angle) {
     return [=](const Act& act) {
       const Vec3 axis = act.episode.ahead(0).wrist.pose.orientation * turn.normalized();
-      if (act.ending()) act.object().orientation = rotation(axis, -radians(angle)) * act.object().orientation;
+      if (act.ending())
+        act.object().orientation = rotation(axis, -radians(angle)) * act.object().orientation;
     };
   };
   CHECK(stage.passes(short_by(29)));
@@ -101,7 +109,8 @@ TEST_CASE("a rotation is 90 degrees within the hand, by the fingers and off the 
   const auto wrist_turned = [](float angle) {
     return [=](const Act& act) {
       Quat& palm = act.state.links[act.episode.anatomy().hand.palm].pose.orientation;
-      if (act.episode.frame == act.episode.clip->aloft + 20) palm = palm * rotation(Vec3::UnitX(), radians(angle));
+      if (act.episode.frame == act.episode.clip->aloft + 20)
+        palm = palm * rotation(Vec3::UnitX(), radians(angle));
     };
   };
   CHECK(stage.passes(wrist_turned(13)));
@@ -109,7 +118,8 @@ TEST_CASE("a rotation is 90 degrees within the hand, by the fingers and off the 
   CHECK(!stage.passes(rest_on_table_once));
 }
 
-TEST_CASE("a translation is 4 cm relative to the palm, so carrying the object there does not count") {
+TEST_CASE(
+    "a translation is 4 cm relative to the palm, so carrying the object there does not count") {
   const Stage stage("in_hand_translation", "block_draw_in");
   CHECK(tracking::InHandMotion::demonstrated(stage.clip).shift.norm() >= 0.04F);
   CHECK(stage.passes(shifted_at_end({0, 0.009F, 0})));
@@ -119,7 +129,8 @@ TEST_CASE("a translation is 4 cm relative to the palm, so carrying the object th
     const tracking::TrackFrame& aloft = act.episode.track()[act.episode.clip->aloft];
     const tracking::Anatomy& limb = act.episode.anatomy();
     if (act.episode.frame > act.episode.clip->aloft)
-      act.state.links[limb.hand.palm].pose = act.object() * aloft.object.pose.inverse() * aloft.wrist.pose * limb.hand.wrist.inverse();
+      act.state.links[limb.hand.palm].pose =
+          act.object() * aloft.object.pose.inverse() * aloft.wrist.pose * limb.hand.wrist.inverse();
   }));
 }
 

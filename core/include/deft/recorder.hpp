@@ -74,7 +74,7 @@ class Recorder {
 
   std::span<float> free_;
   Layout* learned_ = nullptr;
- std::string_view prefix_;
+  std::string_view prefix_;
   std::vector<float> scratch_;
 };
 

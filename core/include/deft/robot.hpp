@@ -86,8 +86,8 @@ struct Hand {
   std::vector<Finger> fingers{};  ///< Thumb first.
   bool left = false;
 
- /// Adds `offset` to every link's index.
- void shift_links(int offset);
+  /// Adds `offset` to every link's index.
+  void shift_links(int offset);
 };
 
 /// One or more trees of links, fixed to the world. A plugin's constructor fills it in.

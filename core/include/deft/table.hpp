@@ -8,7 +8,7 @@ namespace deft {
 struct TableSettings {
   double minutes = 3;  ///< Of learning, for each cell.
   int episodes = 256;
-  std::vector<std::string> tasks{};  ///< The rows to make; by default, all.
+  std::vector<std::string> tasks{};     ///< The rows to make; by default, all.
   std::vector<std::string> settings{};  ///< "key=value" changes to every recipe.
   std::uint64_t seed = 0;
   Path out{};  ///< By default runs/dexx-MINUTES.

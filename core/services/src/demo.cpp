@@ -105,7 +105,8 @@ Demo Demo::of_hand(int hand) const {
 
 bool pinches(const DemoFrame& frame, const Object& object, float reach) {
   const auto near = [&](int finger) {
-    return distance(object, frame.object.to_local(frame.hand[hand_point(finger, 3)])).distance < reach;
+    return distance(object, frame.object.to_local(frame.hand[hand_point(finger, 3)])).distance <
+           reach;
   };
   return near(0) && std::ranges::any_of(std::array{1, 2, 3, 4}, near);
 }
@@ -136,7 +137,8 @@ std::vector<Demo> load_demos(const Catalog& catalog, const std::vector<Path>& fi
   each_file(files, [&](int index) {
     demo::Draft& draft = drafts[index] = demo::read_draft(files[index], *loader);
     const Object outer_points = center_object(draft);
-    for (int hand = 0; hand < draft.demo.hand_count(); ++hand) demo::check_motion(draft.demo.of_hand(hand), outer_points, draft.table_z);
+    for (int hand = 0; hand < draft.demo.hand_count(); ++hand)
+      demo::check_motion(draft.demo.of_hand(hand), outer_points, draft.table_z);
   });
 
   const auto first_alike = [&](int index) -> demo::Draft& {
@@ -157,7 +159,7 @@ std::vector<Demo> load_demos(const Catalog& catalog, const std::vector<Path>& fi
     Demo& demo = demos[index] = drafts[index].demo;
     if (!drafts[index].parts.empty()) demo.object = first_alike(index).demo.object;
     demo::settle(demo, drafts[index].table_z);
- for (int hand = 0; hand < demo.hand_count(); ++hand) check_grasp(demo.of_hand(hand));
+    for (int hand = 0; hand < demo.hand_count(); ++hand) check_grasp(demo.of_hand(hand));
   });
   for (const Demo& demo : demos) {
     for (const std::string& repair : demo.repairs)

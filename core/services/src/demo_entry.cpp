@@ -48,7 +48,9 @@ Vec3 Entry::vector_or_zero(const std::string& key) const {
   return has(key) ? (*this)[key].vector() : Vec3::Zero();
 }
 
-Quat Entry::turn(const std::string& key) const { return rotation(vector_or_zero(key) * radians(1)); }
+Quat Entry::turn(const std::string& key) const {
+  return rotation(vector_or_zero(key) * radians(1));
+}
 
 bool Entry::flag() const {
   if (!value_->is_boolean()) fail("expected true or false");

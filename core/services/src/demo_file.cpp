@@ -39,9 +39,12 @@ bool is_missing(const Entry& frame, bool two_hands) {
   const auto holds_null = [](const Entry& list) {
     return list.is_null() || std::ranges::any_of(list.items(), &Entry::is_null);
   };
-  const auto lost = [&](const Entry& hand) { return hand.is_null() || std::ranges::any_of(hand.items(), holds_null); };
+  const auto lost = [&](const Entry& hand) {
+    return hand.is_null() || std::ranges::any_of(hand.items(), holds_null);
+  };
   return lost(frame["keypoints"]) || holds_null(frame["object_position"]) ||
-         holds_null(frame["object_quaternion_wxyz"]) || (two_hands && lost(frame["second_keypoints"]));
+         holds_null(frame["object_quaternion_wxyz"]) ||
+         (two_hands && lost(frame["second_keypoints"]));
 }
 
 Quat read_orientation(const Entry& entry) {
@@ -53,16 +56,18 @@ Quat read_orientation(const Entry& entry) {
 
 void read_frames(const Entry& root, const Axes& axes, Draft& draft) {
   if (root.has("table_z")) draft.table_z = axes.scale * root["table_z"].number();
-const float rate = root["fps"].number({1, 1000});
+  const float rate = root["fps"].number({1, 1000});
   const std::vector<int> order = keypoint_order(root);
   const std::vector<Entry> frames = root["frames"].items();
-  const bool two_hands = std::ranges::any_of(frames, [](const Entry& frame) { return frame.has("second_keypoints"); });
+  const bool two_hands =
+      std::ranges::any_of(frames, [](const Entry& frame) { return frame.has("second_keypoints"); });
   const auto read_hand = [&](const Entry& list) {
     HandPoints hand;
-    for (int k = 0; const Entry& point : list.items(order.size())) hand[order[k++]] = axes.point(point);
+    for (int k = 0; const Entry& point : list.items(order.size()))
+      hand[order[k++]] = axes.point(point);
     return hand;
   };
-std::vector<Sample> samples;
+  std::vector<Sample> samples;
   for (std::size_t index = 0; index < frames.size(); ++index) {
     const Entry& frame = frames[index];
     if (is_missing(frame, two_hands)) continue;
@@ -72,8 +77,9 @@ std::vector<Sample> samples;
       frame.fail("its time is not after the previous frame's");
     sample.frame.hand = read_hand(frame["keypoints"]);
     if (two_hands) sample.frame.second_hand = read_hand(frame["second_keypoints"]);
-    sample.frame.object = {axes.point(frame["object_position"]), axes.upright * read_orientation(frame["object_quaternion_wxyz"])};
-samples.push_back(sample);
+    sample.frame.object = {axes.point(frame["object_position"]),
+                           axes.upright * read_orientation(frame["object_quaternion_wxyz"])};
+    samples.push_back(sample);
   }
   draft.demo.frames = resample(samples);
   if (const std::size_t missing = frames.size() - samples.size(); missing > 0)
@@ -97,9 +103,11 @@ Draft read_draft(const Path& file, const MeshLoader& loader) {
                                : std::filesystem::absolute(file).parent_path().filename().string();
   demo.left = index_of("handedness", root["handedness"].text(), {"right", "left"}) == 1;
   demo.starts_in_hand = root.has("starts_in_hand") && root["starts_in_hand"].flag();
-  read_object(root, metres_per_unit(root, root.has("mesh_units") ? "mesh_units" : "units"), file.parent_path(), loader, draft);
+  read_object(root, metres_per_unit(root, root.has("mesh_units") ? "mesh_units" : "units"),
+              file.parent_path(), loader, draft);
   const bool z_up = root.choice("up_axis", {"z", "y"}) == 0;
-  const Axes axes{metres_per_unit(root, "units"), z_up ? Quat::Identity() : rotation(Vec3::UnitX(), pi / 2)};
+  const Axes axes{metres_per_unit(root, "units"),
+                  z_up ? Quat::Identity() : rotation(Vec3::UnitX(), pi / 2)};
   if (root.has("fixtures")) demo.fixtures = read_fixtures(root["fixtures"], axes);
   if (root.has("script")) {
     if (root.has("frames")) root.fail(R"(give "frames" or "script", not both)");
@@ -109,7 +117,8 @@ Draft read_draft(const Path& file, const MeshLoader& loader) {
   } else {
     read_frames(root, axes, draft);
   }
-  if (demo.starts_in_hand && !draft.table_z) draft.table_z = demo.frames.front().object.position.z() - usual_height;
+  if (demo.starts_in_hand && !draft.table_z)
+    draft.table_z = demo.frames.front().object.position.z() - usual_height;
   return draft;
 }
 

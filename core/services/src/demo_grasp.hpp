@@ -21,7 +21,9 @@ class Grasp {
 
  private:
   /// In the frame of a right hand's wrist.
-  [[nodiscard]] Vec3 local(const Vec3& point) const { return mirror_.cwiseProduct(wrist_.to_local(point)); }
+  [[nodiscard]] Vec3 local(const Vec3& point) const {
+    return mirror_.cwiseProduct(wrist_.to_local(point));
+  }
 
   Vec3 mirror_;
   Pose wrist_;

@@ -24,8 +24,10 @@ HandPoints blend(HandPoints from, const HandPoints& to, float fraction) {
 }
 
 DemoFrame blend(const DemoFrame& from, const DemoFrame& to, float fraction) {
-  DemoFrame frame{blend(from.hand, to.hand, fraction), interpolate(from.object, to.object, fraction)};
-  if (from.second_hand && to.second_hand) frame.second_hand = blend(*from.second_hand, *to.second_hand, fraction);
+  DemoFrame frame{blend(from.hand, to.hand, fraction),
+                  interpolate(from.object, to.object, fraction)};
+  if (from.second_hand && to.second_hand)
+    frame.second_hand = blend(*from.second_hand, *to.second_hand, fraction);
   return frame;
 }
 
@@ -38,7 +40,8 @@ void shift(DemoFrame& frame, const Vec3& offset) {
 
 /// The height on which the object starts, or the table's if it starts in the hand.
 float floor_of(const Demo& demo, const Object& object, std::optional<float> table_z) {
-  return demo.starts_in_hand && table_z ? *table_z : lowest_point(object, demo.frames.front().object);
+  return demo.starts_in_hand && table_z ? *table_z
+                                        : lowest_point(object, demo.frames.front().object);
 }
 
 [[noreturn]] void refuse(std::size_t frame, const std::string& cause) {
@@ -158,8 +161,8 @@ void settle(Demo& demo, std::optional<float> table_z) {
   const Pose rest = demo.frames.front().object;
   if (demo.object.solid && !demo.starts_in_hand) add_foot(demo.object, rest.orientation);
   const Vec3 start(rest.position.x(), rest.position.y(), floor_of(demo, demo.object, table_z));
- for (Object& fixture : demo.fixtures) fixture.pose.position -= start;
- bool resting = !demo.starts_in_hand;
+  for (Object& fixture : demo.fixtures) fixture.pose.position -= start;
+  bool resting = !demo.starts_in_hand;
   float deepest = 0;
   for (DemoFrame& frame : demo.frames) {
     constexpr float still = 0.003F;  // m; smaller motions before the first large one are noise.

@@ -19,11 +19,13 @@ struct Stance {
   Tips tips;   ///< Likewise.
 
   [[nodiscard]] Pose object() const { return frame * held; }
-  [[nodiscard]] HandPoints hand(const Grasp& grasp, float open, const Vec3& offset = Vec3::Zero()) const {
+  [[nodiscard]] HandPoints hand(const Grasp& grasp, float open,
+                                const Vec3& offset = Vec3::Zero()) const {
     return grasp.hand(Pose{offset} * frame, tips, open);
   }
   [[nodiscard]] Stance towards(const Stance& next, float share) const {
-    Stance between{interpolate(frame, next.frame, share), interpolate(held, next.held, share), tips};
+    Stance between{interpolate(frame, next.frame, share), interpolate(held, next.held, share),
+                   tips};
     for (int finger = 0; finger < human_fingers; ++finger)
       between.tips[finger] += share * (next.tips[finger] - tips[finger]);
     return between;
@@ -32,10 +34,13 @@ struct Stance {
 
 class Performance {
  public:
-  Performance(const Entry& script, const Demo& demo, const Pose& start) : script_(script), start_(start.position) {
+  Performance(const Entry& script, const Demo& demo, const Pose& start)
+      : script_(script), start_(start.position) {
     const Grasp grasp(script, demo.left);
     Stance stance{start, {}, grasp.tips()};
-    const auto alone = [](const HandPoints& hand, const Pose& object) { return DemoFrame{hand, object}; };
+    const auto alone = [](const HandPoints& hand, const Pose& object) {
+      return DemoFrame{hand, object};
+    };
     if (!demo.starts_in_hand) take(script["approach"], grasp, stance, alone);
     carry(script["path"], grasp, stance, alone);
     if (frames.empty()) script["path"].fail("it is empty");
@@ -56,11 +61,14 @@ class Performance {
       frames.push_back(frame_at(ease(static_cast<float>(step) / count)));
   }
 
-  void take(const Entry& approach, const Grasp& grasp, const Stance& stance, const Compose& compose) {
+  void take(const Entry& approach, const Grasp& grasp, const Stance& stance,
+            const Compose& compose) {
     const Vec3 from = approach["from"].vector();
-    play(approach["seconds"].number(durations),
-         [&](float share) { return compose(stance.hand(grasp, 1, (1 - share) * from), stance.object()); });
-    play(closing_seconds, [&](float share) { return compose(stance.hand(grasp, 1 - share), stance.object()); });
+    play(approach["seconds"].number(durations), [&](float share) {
+      return compose(stance.hand(grasp, 1, (1 - share) * from), stance.object());
+    });
+    play(closing_seconds,
+         [&](float share) { return compose(stance.hand(grasp, 1 - share), stance.object()); });
   }
 
   void carry(const Entry& path, const Grasp& grasp, Stance& stance, const Compose& compose) {
@@ -71,7 +79,8 @@ class Performance {
       if (point.has("fingertips")) {
         next.tips = grasp.read_tips(point["fingertips"]);
       } else {
-        for (int finger = 0; Vec3& tip : next.tips) grasp.check_tip(finger++, tip = next.held * tip, point);
+        for (int finger = 0; Vec3& tip : next.tips)
+          grasp.check_tip(finger++, tip = next.held * tip, point);
       }
       play(point["seconds"].number(durations), [&](float share) {
         const Stance now = stance.towards(next, share);
@@ -87,7 +96,9 @@ class Performance {
     const HandPoints waiting = taken.hand(taker, 1, entry["approach"]["from"].vector());
     for (DemoFrame& frame : frames) frame.second_hand = waiting;
     const auto beside = [](const HandPoints& first) {
-      return [first](const HandPoints& second, const Pose& object) { return DemoFrame{first, object, second}; };
+      return [first](const HandPoints& second, const Pose& object) {
+        return DemoFrame{first, object, second};
+      };
     };
     take(entry["approach"], taker, taken, beside(given.hand(giver, 0)));
 
@@ -97,7 +108,8 @@ class Performance {
     };
     play(closing_seconds, [&](float /*share*/) { return letting_go(0, 0); });
     play(closing_seconds, [&](float share) { return letting_go(share, 0); });
-    play(entry["retreat"]["seconds"].number(durations), [&](float share) { return letting_go(1, share); });
+    play(entry["retreat"]["seconds"].number(durations),
+         [&](float share) { return letting_go(1, share); });
     carry(entry["path"], taker, taken, beside(given.hand(giver, 1, away)));
   }
 

@@ -21,10 +21,10 @@ class Entry {
   [[nodiscard]] std::vector<Entry> items(std::size_t count = 0) const;
   [[nodiscard]] float number(Bounds bounds = {-1e9, 1e9}) const;
   [[nodiscard]] Vec3 vector() const;
- /// A key's vector; zero if the key is absent.
- [[nodiscard]] Vec3 vector_or_zero(const std::string& key) const;
- /// The same for a rotation vector in degrees.
- [[nodiscard]] Quat turn(const std::string& key) const;
+  /// A key's vector; zero if the key is absent.
+  [[nodiscard]] Vec3 vector_or_zero(const std::string& key) const;
+  /// The same for a rotation vector in degrees.
+  [[nodiscard]] Quat turn(const std::string& key) const;
   [[nodiscard]] bool flag() const;
   [[nodiscard]] std::string text() const;
   /// The position among `choices` of a key's text; the first if the key is absent.
@@ -62,7 +62,8 @@ struct Axes {
 Draft read_draft(const Path& file, const MeshLoader& loader);
 
 /// Reads the object and its "tool" key. `scale` is in metres per unit of the object.
-void read_object(const Entry& root, float scale, const Path& folder, const MeshLoader& loader, Draft& draft);
+void read_object(const Entry& root, float scale, const Path& folder, const MeshLoader& loader,
+                 Draft& draft);
 std::vector<Object> read_fixtures(const Entry& list, const Axes& axes);
 Eigen::AlignedBox3f bounds_of(const Draft& draft);
 

@@ -32,8 +32,10 @@ Shape read_shape(const Entry& entry, float scale) {
   }
   const Vec3 size = read_sides(entry["box"], scale);
   const float rounding = entry.has("radius") ? read_length(entry["radius"], scale) : 0;
-  if (2 * rounding > size.minCoeff()) entry["radius"].fail("it is over half of the box's shortest side");
-  return Shape::box(size, {scale * entry.vector_or_zero("position"), entry.turn("turn_degrees")}, rounding);
+  if (2 * rounding > size.minCoeff())
+    entry["radius"].fail("it is over half of the box's shortest side");
+  return Shape::box(size, {scale * entry.vector_or_zero("position"), entry.turn("turn_degrees")},
+                    rounding);
 }
 
 /// Walls around a regular polygon. The origin is the middle of the mouth, and z points out of it.
@@ -45,7 +47,8 @@ std::vector<Shape> read_socket(const Entry& entry, float scale) {
   const float half_angle = pi / static_cast<float>(sides);
   std::vector<Shape> walls;
   for (int side = 0; side < sides; ++side) {
-    const Pose turn{Vec3::Zero(), rotation(Vec3::UnitZ(), 2 * half_angle * static_cast<float>(side))};
+    const Pose turn{Vec3::Zero(),
+                    rotation(Vec3::UnitZ(), 2 * half_angle * static_cast<float>(side))};
     walls.push_back(Shape::box({wall, 2 * (inner + wall) * std::tan(half_angle), depth},
                                turn * Pose{{inner + wall / 2, 0, -depth / 2}}));
   }
@@ -65,7 +68,8 @@ std::vector<Shape> read_shapes(const Entry& owner, const std::string& key, float
   if (key == "socket") return read_socket(owner[key], scale);
   const std::vector<Entry> entries = owner[key].items();
   if (entries.empty() || entries.size() > max_shapes)
-    owner[key].fail(fmt::format("expected from 1 to {} shapes, found {}", max_shapes, entries.size()));
+    owner[key].fail(
+        fmt::format("expected from 1 to {} shapes, found {}", max_shapes, entries.size()));
   std::vector<Shape> shapes;
   shapes.reserve(entries.size());
   for (const Entry& entry : entries) shapes.push_back(read_shape(entry, scale));
@@ -74,19 +78,24 @@ std::vector<Shape> read_shapes(const Entry& owner, const std::string& key, float
 
 /// Each shape counts as the solid box around it, at one density.
 Object made_of(std::string name, std::vector<Shape> shapes, float mass) {
-  const auto size = [](const Shape& shape) -> Vec3 { return 2 * (shape.half_extents.array() + shape.radius); };
+  const auto size = [](const Shape& shape) -> Vec3 {
+    return 2 * (shape.half_extents.array() + shape.radius);
+  };
   float volume = 0;
   for (const Shape& shape : shapes) volume += size(shape).prod();
   Object object{.name = std::move(name), .shapes = std::move(shapes)};
   for (const Shape& shape : object.shapes) {
-    object.inertia = object.inertia + Inertia::solid_box(mass * size(shape).prod() / volume, size(shape)).moved(shape.pose);
+    object.inertia =
+        object.inertia +
+        Inertia::solid_box(mass * size(shape).prod() / volume, size(shape)).moved(shape.pose);
   }
   return object;
 }
 
 Tool read_tool(const Entry& entry, float scale) {
   const bool wipes = index_of("tool use", entry["use"].text(), {"wipe", "strike"}) == 0;
-  return {wipes ? Tool::Use::wipe : Tool::Use::strike, read_ends(entry, scale), read_length(entry["radius"], scale)};
+  return {wipes ? Tool::Use::wipe : Tool::Use::strike, read_ends(entry, scale),
+          read_length(entry["radius"], scale)};
 }
 
 }  // namespace
@@ -101,7 +110,8 @@ Eigen::AlignedBox3f bounds_of(const Draft& draft) {
   return bounds;
 }
 
-void read_object(const Entry& root, float scale, const Path& folder, const MeshLoader& loader, Draft& draft) {
+void read_object(const Entry& root, float scale, const Path& folder, const MeshLoader& loader,
+                 Draft& draft) {
   if (root.has("mass")) draft.mass = root["mass"].number({1e-4, 100});
   if (const std::string key = only_key(root, {"mesh", "box", "shapes"}); key == "mesh") {
     draft.parts = loader.read(folder / root[key].text(), scale);
@@ -109,7 +119,8 @@ void read_object(const Entry& root, float scale, const Path& folder, const MeshL
   } else {
     draft.demo.object = made_of("object", read_shapes(root, key, scale), draft.mass);
   }
-  if (const float size = bounds_of(draft).sizes().maxCoeff(); size < object_sizes.low || size > object_sizes.high) {
+  if (const float size = bounds_of(draft).sizes().maxCoeff();
+      size < object_sizes.low || size > object_sizes.high) {
     root.fail(fmt::format(
         R"(the object is {:.3g} m across, outside {} to {} m; give the mesh's units as "mesh_units": "m", "cm" or "mm")",
         size, object_sizes.low, object_sizes.high));
@@ -121,14 +132,17 @@ std::vector<Object> read_fixtures(const Entry& list, const Axes& axes) {
   std::vector<Object> fixtures;
   std::vector<std::string> names{"table", "object"};
   for (const Entry& entry : list.items()) {
-    if (fixtures.size() == max_fixtures) list.fail(fmt::format("at most {} fixtures", max_fixtures));
+    if (fixtures.size() == max_fixtures)
+      list.fail(fmt::format("at most {} fixtures", max_fixtures));
     const std::string name = entry["name"].text();
     if (std::ranges::count(names, name) > 0) entry["name"].fail("that name is taken");
     names.push_back(name);
-    Object& fixture = fixtures.emplace_back(made_of(name, read_shapes(entry, only_key(entry, {"box", "shapes", "socket"}), axes.scale), 1));
+    Object& fixture = fixtures.emplace_back(made_of(
+        name, read_shapes(entry, only_key(entry, {"box", "shapes", "socket"}), axes.scale), 1));
     fixture.fixed = true;
     // A fixture's own z axis is up until it is turned, whichever way the file's axes lie.
-    fixture.pose = {axes.point(entry["position"]), axes.upright * entry.turn("turn_degrees") * axes.upright.conjugate()};
+    fixture.pose = {axes.point(entry["position"]),
+                    axes.upright * entry.turn("turn_degrees") * axes.upright.conjugate()};
   }
   return fixtures;
 }

@@ -43,14 +43,15 @@ void write_reference(const Path& path, const Demo& demo, const Scene& scene,
   const Matrix& joints = reference.joints;
   file.tensors["joints"] = tensor_of(joints);
   file.tensors["holding"] = tensor_of(reference.holding);
-Tensor& poses = file.tensors["object.poses"] = {{joints.rows(), pose_values}, {}};
+  Tensor& poses = file.tensors["object.poses"] = {{joints.rows(), pose_values}, {}};
   for (const auto& [at, turn] : reference.object)
     poses.values.insert(poses.values.end(),
                         {at.x(), at.y(), at.z(), turn.w(), turn.x(), turn.y(), turn.z()});
   put_mesh(file, "object", surface_of(demo.object));
   Object fixtures;
   for (std::size_t index = 0; index < demo.fixtures.size(); ++index) {
-    for (const Shape& shape : demo.fixtures[index].shapes) fixtures.shapes.push_back(shape.moved(reference.fixtures[index]));
+    for (const Shape& shape : demo.fixtures[index].shapes)
+      fixtures.shapes.push_back(shape.moved(reference.fixtures[index]));
   }
   if (!fixtures.shapes.empty()) put_mesh(file, "fixtures", surface_of(fixtures));
   file.write(path);
@@ -73,12 +74,12 @@ Json retarget(const Catalog& catalog, const RetargetSettings& settings) {
 
   const Stopwatch loading;
   const Demo demo = load_demos(catalog, files, settings.progress).front();
-  const Scene scene =
-      workcell::make_scene(workcell::Robots(catalog, settings.robot).for_demo(demo), demo.object, demo.fixtures);
+  const Scene scene = workcell::make_scene(workcell::Robots(catalog, settings.robot).for_demo(demo),
+                                           demo.object, demo.fixtures);
   const double loading_seconds = loading.seconds();
   const Stopwatch solving;
   Options options;
- for (const std::string& setting : settings.settings) options.set(setting);
+  for (const std::string& setting : settings.settings) options.set(setting);
   const auto retargeter = catalog.make<Retargeter>("two_stage", {scene, options});
   options.reject_unknown();
   const Reference reference = retargeter->retarget(demo);
@@ -123,10 +124,12 @@ Json play_reference(const Catalog& catalog, const Path& path, const PlaybackSett
   const Json robot = file.description.value("robot", Json());
   if (!robot.is_string()) throw InputError(file.source + ": its description names no robot");
   std::vector<Object> fixtures;
-  if (file.tensors.contains("fixtures.vertices")) fixtures.push_back(drawn_object(file, "fixtures"));
-  Scene scene = workcell::make_scene(*catalog.make<Robot>(robot), drawn_object(file, "object"), fixtures);
+  if (file.tensors.contains("fixtures.vertices"))
+    fixtures.push_back(drawn_object(file, "fixtures"));
+  Scene scene =
+      workcell::make_scene(*catalog.make<Robot>(robot), drawn_object(file, "object"), fixtures);
   if (!fixtures.empty()) scene.objects.back().pose = {};  // They are stored in the world.
-const Tensor& stored = file.at("joints", {-1, std::ssize(scene.robot.joints)});
+  const Tensor& stored = file.at("joints", {-1, std::ssize(scene.robot.joints)});
   const std::int64_t frames = stored.shape[0];
   if (frames == 0 || scene.robot.hands.empty())
     throw InputError(file.source + ": it has no frames, or no hand");

@@ -36,25 +36,32 @@ Limb limb_of(const Robot& whole, Hand hand) {
 
 /// Why the robot cannot follow a demo; empty if it can. `own` names the robot that would.
 std::string unfitness(const Robot& robot, const Demo& demo, const std::string& own) {
-  const auto on_side = [&](bool left) { return std::ranges::count(robot.hands, left, &Hand::left); };
+  const auto on_side = [&](bool left) {
+    return std::ranges::count(robot.hands, left, &Hand::left);
+  };
   if (std::ssize(robot.hands) != demo.hand_count() || on_side(demo.left) != 1) {
     const char* side = demo.left ? "left" : "right";
-    return fmt::format("the demo is {}-handed; leave out the robot, or use {}", demo.hand_count() == 2 ? "two" : side, own);
+    return fmt::format("the demo is {}-handed; leave out the robot, or use {}",
+                       demo.hand_count() == 2 ? "two" : side, own);
   }
   bool in_order = robot.actuators.size() == robot.joints.size();
-  for (int joint = 0; const Actuator& actuator : robot.actuators) in_order = in_order && actuator.joint == joint++;
+  for (int joint = 0; const Actuator& actuator : robot.actuators)
+    in_order = in_order && actuator.joint == joint++;
   for (const Hand& hand : robot.hands) {
     const std::vector<int> arm = joints_above(robot, hand.palm);
     if (arm.size() < 6) return "that needs each hand on an arm of at least 6 joints";
     if (hand.fingers.size() < 2 || hand.fingers.size() > human_fingers ||
-        std::ranges::any_of(hand.fingers, [](const Finger& finger) { return finger.keypoints.empty(); }))
+        std::ranges::any_of(hand.fingers,
+                            [](const Finger& finger) { return finger.keypoints.empty(); }))
       return "that needs 2 to 5 fingers, each with keypoints";
     in_order = in_order && arm.back() - arm.front() + 1 == std::ssize(arm);
   }
   if (!in_order) return "that needs an actuator for every joint, in order, with the arm's first";
   std::size_t joints = 0;
   for (const Limb& limb : limbs_of(robot, demo.left)) joints += limb.robot.joints.size();
-  return joints == robot.joints.size() ? "" : "that needs each arm to stand by itself, with nothing else that moves";
+  return joints == robot.joints.size()
+             ? ""
+             : "that needs each arm to stand by itself, with nothing else that moves";
 }
 
 }  // namespace
@@ -65,7 +72,8 @@ std::vector<Limb> limbs_of(const Robot& robot, bool left_first) {
     limbs.emplace_back(limb_of(robot, hand)).first_finger = fingers;
     fingers += static_cast<int>(hand.fingers.size());
   }
-  std::ranges::stable_partition(limbs, [=](const Limb& limb) { return limb.robot.hands[0].left == left_first; });
+  std::ranges::stable_partition(
+      limbs, [=](const Limb& limb) { return limb.robot.hands[0].left == left_first; });
   return limbs;
 }
 
@@ -80,7 +88,10 @@ Scene make_scene(Robot robot, Object held, const std::vector<Object>& fixtures) 
   held.name = "object";
   held.friction = 0.5F;
   held.pose.position = {0.45F, 0, table_height - lowest_point(held, {})};
-  Scene scene{.robot = std::move(robot), .objects = {top, held}, .control_period = 1 / demo_rate, .substeps = 4};
+  Scene scene{.robot = std::move(robot),
+              .objects = {top, held},
+              .control_period = 1 / demo_rate,
+              .substeps = 4};
   for (Object fixture : fixtures) {
     fixture.friction = held.friction;
     fixture.color = {0.25F, 0.45F, 0.7F};
@@ -109,7 +120,7 @@ void frame_view(Scene& scene, const Matrix& joints, const std::vector<Pose>& obj
     if (towards.dot(to_base) < 0.6F) break;
   }
   if (scene.robot.hands.size() > 1) towards = -1.3F * to_base;
-scene.view = {target + (0.55F + 1.3F * path.sizes().norm()) * (towards + Vec3(0, 0, 0.4F)),
+  scene.view = {target + (0.55F + 1.3F * path.sizes().norm()) * (towards + Vec3(0, 0, 0.4F)),
                 target, radians(30)};
 }
 
@@ -120,7 +131,8 @@ const Robot& Robots::for_demo(const Demo& demo) {
   auto& robot = made_[name];
   if (!robot) robot = catalog_.make<Robot>(name);
   if (const std::string cause = unfitness(*robot, demo, own); !cause.empty())
-    throw InputError(fmt::format("{}: robot '{}' cannot follow it: {}", demo.source.string(), name, cause));
+    throw InputError(
+        fmt::format("{}: robot '{}' cannot follow it: {}", demo.source.string(), name, cause));
   return *robot;
 }
 

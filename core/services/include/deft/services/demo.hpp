@@ -44,7 +44,7 @@ struct Tool {
 struct Demo {
   std::string name;
   Path source;
-  bool left = false;  ///< The side of the first hand.
+  bool left = false;            ///< The side of the first hand.
   bool starts_in_hand = false;  ///< Otherwise the object starts at rest on the table.
   std::vector<DemoFrame> frames;
   Object object;

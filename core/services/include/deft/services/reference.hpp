@@ -58,9 +58,10 @@ struct Reference {
 
   Matrix joints;  ///< A row per frame.
   std::vector<Pose> object;
-  /// A column for each of the demo's hands: 0 while it leaves the object alone, 1 while it holds it.
- Matrix holding;
- std::vector<Pose> fixtures;
+  /// A column for each of the demo's hands: 0 while it leaves the object alone, 1 while it holds
+  /// it.
+  Matrix holding;
+  std::vector<Pose> fixtures;
   Quality quality;
 
   [[nodiscard]] int frames() const { return static_cast<int>(object.size()); }
@@ -69,7 +70,7 @@ struct Reference {
 class Retargeter {
  public:
   /// A workcell. docs/demos.md describes the option "grasp".
- using Context = SceneContext;
+  using Context = SceneContext;
   static constexpr std::string_view kind = "retargeter";
 
   virtual ~Retargeter() = default;

@@ -11,7 +11,7 @@ inline constexpr int max_augmentations = 10'000;
 struct RetargetSettings {
   std::string demo{};
   std::string robot = "auto";
- std::vector<std::string> settings{};  ///< The retargeter's options, as "key=value".
+  std::vector<std::string> settings{};  ///< The retargeter's options, as "key=value".
   int augment = 0;
   Path out{};  ///< A folder that is new or empty.
   std::uint64_t seed = 0;
