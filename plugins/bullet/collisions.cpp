@@ -60,15 +60,26 @@ class PointHandler final : public btDiscreteCollisionDetectorInterface::Result {
 /// close together that, offered in turn, each would displace the one before, and the base would
 /// stand on a single point.
 void thin_out(std::vector<OutlinePoint>& outline, const btVector3& normal) {
-  constexpr std::size_t most_of_two_boxes = 8;
-  if (outline.size() <= most_of_two_boxes) return;
-  const OutlinePoint deepest = std::ranges::min(outline, {}, &OutlinePoint::gap);
+  
+  // On a level base the same corners are chosen at every step, and so keep their impulses.
+  constexpr double level = 5e-5;  // m
+  const OutlinePoint lowest = std::ranges::min(outline, {}, &OutlinePoint::gap);
+  const OutlinePoint deepest = lowest.gap < outline.front().gap - level ? lowest : outline.front();
   const OutlinePoint opposite = std::ranges::max(
       outline, {}, [&](const OutlinePoint& other) { return other.point.distance2(deepest.point); });
   const btVector3 across = normal.cross(opposite.point - deepest.point);
   const auto [left, right] = std::ranges::minmax(
       outline, {}, [&](const OutlinePoint& other) { return other.point.dot(across); });
   outline = {left, right, opposite, deepest};
+}
+
+/// Makes room, since a full manifold would evict by a rule of its own and could lose a whole side.
+void forget_all_but(const std::vector<OutlinePoint>& outline, btPersistentManifold& manifold) {
+  for (int index = manifold.getNumContacts() - 1; index >= 0; --index) {
+    const btVector3& held = manifold.getContactPoint(index).m_positionWorldOnB;
+    if (std::ranges::none_of(outline, [&](const OutlinePoint& corner) { return corner.point.distance(held) < breaking_distance; }))
+      manifold.removeContactPoint(index);
+  }
 }
 
 bool has_face_towards(const btConvexPolyhedron& core, const btTransform& pose,
@@ -188,7 +199,11 @@ double Collisions::add_outline(int first, int second, const btVector3& normal, d
     btPolyhedralContactClipping::clipHullAgainstHull(
         -normal, *b.core, *a.core, b_pose, a_pose, deepest, furthest, clipped_, clipping_, outline);
   }
-  thin_out(outline_, normal);
+  constexpr int box_corners = 8;
+ if (outline_.size() > MANIFOLD_CACHE_SIZE && std::max(a.core->m_vertices.size(), b.core->m_vertices.size()) > box_corners) {
+    thin_out(outline_, normal);
+    forget_all_but(outline_, manifold);
+  }
   for (const OutlinePoint& corner : outline_) {
     add_point(manifold, a_pose, b_pose, normal, corner.point, corner.gap);
     least = std::min(least, corner.gap);

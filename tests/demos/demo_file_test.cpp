@@ -15,7 +15,7 @@ float difference(const Demo& one, const Demo& other) {
   float most = 0;
   for (std::size_t index = 0; index < std::min(one.frames.size(), other.frames.size()); ++index) {
     const auto& [hand, object, second_hand] = one.frames[index];
-    const auto& [other_hand, other_object] = other.frames[index];
+    const auto& [other_hand, other_object, also_second] = other.frames[index];
     for (std::size_t k = 0; k < hand.size(); ++k)
       most = std::max(most, (hand[k] - other_hand[k]).norm());
     most = std::max(

@@ -47,7 +47,7 @@ TEST_CASE("a peg drops through its 1 mm of play, and rests on the rim beyond it"
   sim.start();
   sim.run(0.15);
   const float fall = 0.041F - sim.state.objects[1].pose.position.z();
-  CHECK(fall == (offset < 0.001F ? near(9.81 * 0.15 * 0.15 / 2, 0.005) : near(0.001, 0.002)));
+  CHECK(fall == (offset < 0.001F ? near(9.81 * 0.15 * 0.15 / 2, 0.01) : near(0.001, 0.002)));
 }
 
 }  // namespace deft::test

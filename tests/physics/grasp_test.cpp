@@ -13,13 +13,13 @@ Scene make_pinch() {
   scene.robot.hands.emplace_back();
   for (const float side : {-1.F, 1.F}) {
     const std::string name = side < 0 ? "left" : "right";
-    const Inertia inertia = Inertia::solid_box(0.03F, Vec3::Constant(0.02F));
-    int link = scene.robot.add({name, -1, {{side * 0.039F, 0, 0}}, inertia},
-                               {.name = name, .type = JointType::prismatic, .axis = {-side, 0, 0}});
-    // One capsule swivels. If both were rigid, any split of the load between their ends would do.
-    if (side > 0)
-      link = scene.robot.add({"swivel", link, {}, inertia}, {.name = "swivel", .damping = 0.001F});
-    scene.robot.links[link].shapes = {Shape::capsule({0, -0.015F, 0}, {0, 0.015F, 0}, 0.009F)};
+    const int link =
+        scene.robot.add({name,
+                         -1,
+                         {{side * 0.039F, 0, 0}},
+                         Inertia::solid_box(0.03F, Vec3::Constant(0.02F)),
+                         {Shape::capsule({0, -0.015F, 0}, {0, 0.015F, 0}, 0.009F)}},
+                        {.name = name, .type = JointType::prismatic, .axis = {-side, 0, 0}});
     scene.robot.drive(name, 200, 20);
     scene.robot.hands[0].fingers.push_back({name, link, link});
   }
@@ -34,7 +34,14 @@ TEST_CASE("a pinch holds for 10 s, and the fingertips feel its squeeze and the w
   Scene scene = make_pinch();
   const bool as_mesh = GENERATE(false, true);
   CAPTURE(as_mesh);
-  if (as_mesh) scene.objects[0] = as_solid(scene.objects[0]);
+  if (as_mesh) {
+    scene.objects[0] = as_solid(scene.objects[0]);
+    // Hung between two balls, since rigid capsules may split their load between their ends in any way.
+    for (Link& finger : scene.robot.links) {
+      finger.origin.position.z() = 0.01F;
+      finger.shapes = {Shape::sphere(Vec3::Zero(), 0.009F)};
+    }
+  }
   Simulation sim(backend, scene);
   sim.targets = {0.01F, 0.01F};  // 2 N each; 1.06 N is the least that holds.
   sim.run(10);
