@@ -63,11 +63,15 @@ Solid Solid::with_foot(const Vec3& down, float depth) const {
     for (const Vec3& point : hull) floor = std::max(floor, point.dot(down));
   }
   Solid footed = *this;
-  for (std::size_t index = 0; index < hulls.size(); ++index) {
-    for (const Vec3& point : hulls[index]) {
+  for (const auto& hull : hulls) {
+    std::vector<Vec3> foot = hull;
+    for (const Vec3& point : hull) {
       if (const float height = floor - point.dot(down); height > 1e-5F && height < depth)
-        footed.hulls[index].emplace_back(point + height * down);
+        foot.emplace_back(point + height * down);
     }
+    if (foot.size() == hull.size()) continue;
+    footed.hulls.push_back(std::move(foot));
+    ++footed.feet;
   }
   return footed;
 }

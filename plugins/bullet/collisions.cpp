@@ -60,7 +60,6 @@ class PointHandler final : public btDiscreteCollisionDetectorInterface::Result {
 /// close together that, offered in turn, each would displace the one before, and the base would
 /// stand on a single point.
 void thin_out(std::vector<OutlinePoint>& outline, const btVector3& normal) {
-  
   // On a level base the same corners are chosen at every step, and so keep their impulses.
   constexpr double level = 5e-5;  // m
   const OutlinePoint lowest = std::ranges::min(outline, {}, &OutlinePoint::gap);
@@ -77,7 +76,9 @@ void thin_out(std::vector<OutlinePoint>& outline, const btVector3& normal) {
 void forget_all_but(const std::vector<OutlinePoint>& outline, btPersistentManifold& manifold) {
   for (int index = manifold.getNumContacts() - 1; index >= 0; --index) {
     const btVector3& held = manifold.getContactPoint(index).m_positionWorldOnB;
-    if (std::ranges::none_of(outline, [&](const OutlinePoint& corner) { return corner.point.distance(held) < breaking_distance; }))
+    if (std::ranges::none_of(outline, [&](const OutlinePoint& corner) {
+          return corner.point.distance(held) < breaking_distance;
+        }))
       manifold.removeContactPoint(index);
   }
 }
@@ -133,7 +134,9 @@ void Collisions::update(std::span<const btTransform> frames) {
     for (int first = geometry_.parts[one].begin; first < geometry_.parts[one].end; ++first) {
       for (int second = geometry_.parts[other].begin; second < geometry_.parts[other].end;
            ++second) {
-        if (bounds_[first].overlaps(bounds_[second]))
+        const bool passes =
+            geometry_.colliders[second].foot && geometry_.colliders[first].part.link >= 0;
+        if (!passes && bounds_[first].overlaps(bounds_[second]))
           measure(first, second, manifolds_[{first, second}]);
       }
     }
@@ -200,7 +203,8 @@ double Collisions::add_outline(int first, int second, const btVector3& normal, d
         -normal, *b.core, *a.core, b_pose, a_pose, deepest, furthest, clipped_, clipping_, outline);
   }
   constexpr int box_corners = 8;
- if (outline_.size() > MANIFOLD_CACHE_SIZE && std::max(a.core->m_vertices.size(), b.core->m_vertices.size()) > box_corners) {
+  if (outline_.size() > MANIFOLD_CACHE_SIZE &&
+      std::max(a.core->m_vertices.size(), b.core->m_vertices.size()) > box_corners) {
     thin_out(outline_, normal);
     forget_all_but(outline_, manifold);
   }

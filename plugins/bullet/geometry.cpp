@@ -57,8 +57,9 @@ Geometry::Geometry(const Scene& scene, const Mechanism& mechanism) {
     for (const Shape& shape : shapes_of(scene, part))
       colliders.push_back(make_collider(part, with_round_edges(shape).moved(mount)));
     if (part.link < 0 && scene.objects[part.object].solid) {
-      for (const auto& hull : scene.objects[part.object].solid->hulls)
-        colliders.push_back(make_collider(part, hull));
+      const Solid& solid = *scene.objects[part.object].solid;
+      for (std::size_t hull = 0; hull < solid.hulls.size(); ++hull)
+        colliders.emplace_back(make_collider(part, solid.hulls[hull])).foot = solid.is_foot(hull);
     }
     parts.push_back({begin, static_cast<int>(colliders.size())});
   };

@@ -19,6 +19,7 @@ struct Collider {
   std::shared_ptr<btConvexShape> shape;
   /// The shape less its margin, if that has faces.
   std::optional<btConvexPolyhedron> core;
+  bool foot = false;  ///< Links pass through it.
 };
 
 struct Geometry {

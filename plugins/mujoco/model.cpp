@@ -59,6 +59,7 @@ class Builder {
     mjsElement* element;
     std::string name;
     double margin;
+    bool foot = false;
   };
 
   static void set_inertia(mjsBody& body, const Inertia& inertia) {
@@ -162,7 +163,10 @@ class Builder {
       set_inertia(*body, object.inertia);
       if (!object.fixed) mjs_addFreeJoint(body);
       if (object.solid) {
-        for (const auto& hull : object.solid->hulls) add_hull(body, Part::of_object(index), hull);
+        for (std::size_t hull = 0; hull < object.solid->hulls.size(); ++hull) {
+          add_hull(body, Part::of_object(index), object.solid->hulls[hull]);
+          geoms_[{-1, index}].back().foot = object.solid->is_foot(hull);
+        }
       }
       add_geoms(body, Part::of_object(index++), {});
     }
@@ -172,6 +176,7 @@ class Builder {
     for (const auto& [first, second] : mechanism_.pairs) {
       for (const Geom& one : geoms_[{first.link, first.object}]) {
         for (const Geom& other : geoms_[{second.link, second.object}]) {
+          if (other.foot && first.link >= 0) continue;
           mjsPair* pair = mjs_addPair(spec_.get(), nullptr);
           mjs_setString(pair->geomname1, one.name.c_str());
           mjs_setString(pair->geomname2, other.name.c_str());

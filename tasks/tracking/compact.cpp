@@ -126,7 +126,7 @@ void Compact::reward(const Moment& now, Recorder& terms) const {
   const Vec3 slip = now.wrist().pose.to_local(now.state.objects[workcell::object].pose.position) -
                     frame.wrist.pose.to_local(frame.object.pose.position);
   terms.put("place_in_hand", frame.holding / (1 + slip.squaredNorm() / square(0.025F)));
-terms.put("pinch", now.grip().pinching() ? frame.holding : 0);
+  terms.put("pinch", now.grip().pinching() ? frame.holding : 0);
   terms.put("fingers_touching", frame.holding * touching / human_fingers);
   // A bonus, since a penalty on force can teach a hand never to touch the object.
   terms.put("gentleness", now.grip().pinching() ? frame.holding / (1 + now.grip().force / 6) : 0);

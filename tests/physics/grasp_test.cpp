@@ -36,7 +36,8 @@ TEST_CASE("a pinch holds for 10 s, and the fingertips feel its squeeze and the w
   CAPTURE(as_mesh);
   if (as_mesh) {
     scene.objects[0] = as_solid(scene.objects[0]);
-    // Hung between two balls, since rigid capsules may split their load between their ends in any way.
+    // Hung between two balls, since rigid capsules may split their load between their ends in any
+    // way.
     for (Link& finger : scene.robot.links) {
       finger.origin.position.z() = 0.01F;
       finger.shapes = {Shape::sphere(Vec3::Zero(), 0.009F)};
@@ -60,6 +61,22 @@ TEST_CASE("a pinch holds for 10 s, and the fingertips feel its squeeze and the w
     CHECK(position.x() == near(finger == 0 ? 0.009 : -0.009, 3e-4));
     CHECK(position.z() == near(0, 3e-4));
   }
+}
+
+TEST_CASE("fingers feel a mesh's own shape, and not its foot") {
+  const std::string backend = EVERY_BACKEND();
+  CAPTURE(backend);
+  Scene scene = make_pinch();
+  scene.gravity.setZero();
+  Object& die = scene.objects[0] = as_solid(scene.objects[0]);
+  die.fixed = true;
+  // This foot fills the corner beside one face, and would stand about 4 mm off its middle.
+  die.solid = std::make_shared<Solid>(die.solid->with_foot(Vec3(1, 0, 0.13F).normalized(), 0.008F));
+  REQUIRE(die.solid->feet == 1);
+  Simulation sim(backend, scene);
+  sim.targets = {0.01F, 0.01F};
+  sim.run(1);
+  CHECK(sim.state.joint_positions[1] == near(0, 5e-4));
 }
 
 TEST_CASE("a pinch slips when its friction is scaled below what the weight needs") {

@@ -37,11 +37,16 @@ struct Solid {
   std::vector<std::vector<Vec3>> hulls;
   /// Of that union, so that backends which use either form simulate the same shape.
   std::shared_ptr<const DistanceGrid> grid;
+  /// This many of the last hulls are feet. Links pass through them, as they are not in the grid.
+  std::size_t feet = 0;
+
+  [[nodiscard]] bool is_foot(std::size_t hull) const { return hull + feet >= hulls.size(); }
 
   /// The hulls' points that can touch a flat surface, leaving out those that matter by under
   /// `tolerance`, m.
   [[nodiscard]] std::vector<Vec3> outline(float tolerance = 0.0002F) const;
-  /// With a flat foot: points within `depth` of the lowest are also copied down to its level.
+  /// With flat feet: copies of the hulls, with points within `depth` of the lowest copied down to
+  /// its level.
   [[nodiscard]] Solid with_foot(const Vec3& down, float depth) const;
 };
 
