@@ -25,8 +25,7 @@ std::string inline_value(const std::string& key, const Json& value) {
   if (value.is_number_float()) return number(key, value);
   if (value.is_string()) {
     std::string text = value;
-    std::ranges::replace_if(
-        text, [](unsigned char letter) { return letter < ' '; }, '?');
+    std::ranges::replace_if(text, [](unsigned char letter) { return letter < ' '; }, '?');
     return text;
   }
   if (!value.is_structured()) return value.dump();

@@ -52,7 +52,7 @@ void RayScene::add(const Surface& surface, const TriangleMesh& mesh) {
 }
 
 void RayScene::place(const State& state) {
-  for (unsigned index = 0; Surface & surface : surfaces_) {
+  for (unsigned index = 0; Surface& surface : surfaces_) {
     surface.pose = (surface.part.link >= 0 ? state.links[surface.part.link]
                                            : state.objects[surface.part.object])
                        .pose;

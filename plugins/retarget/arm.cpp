@@ -17,7 +17,7 @@ constexpr float posture_pull = 0.08F;
 Arm::Arm(const Robot& robot) : wrist_(robot.hands.front().wrist) {
   for (int link = robot.hands.front().palm; link >= 0; link = robot.links[link].parent)
     chain_.links.insert(chain_.links.begin(), robot.links[link]);
-  for (int index = 0; Link & link : chain_.links) {
+  for (int index = 0; Link& link : chain_.links) {
     link.parent = index++ - 1;
     if (link.joint >= 0) chain_.joints.push_back(robot.joints[link.joint]);
   }

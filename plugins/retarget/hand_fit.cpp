@@ -47,7 +47,7 @@ HandFit::HandFit(const Scene& scene, const Arm& arm)
   lower_.head(arm.size()) = arm.lower();
   upper_.head(arm.size()) = arm.upper();
 
-  for (int link = 0; Cover & cover : covers_) {
+  for (int link = 0; Cover& cover : covers_) {
     if (joints_above(robot_, link++).empty()) continue;
     for (const Shape& shape : robot_.links[link - 1].shapes) {
       const float spacing = std::max(0.7F * shape.radius, 0.004F);

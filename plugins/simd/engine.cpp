@@ -33,7 +33,7 @@ void set_orientation(Rotation& rotations, int lane, const Quat& orientation) {
 class Engine final : public Physics {
  public:
   Engine(const Plan& plan, int copies) : plan_(plan), blocks_((copies + lanes - 1) / lanes) {
-    for (int first = 0; Block & block : blocks_) {
+    for (int first = 0; Block& block : blocks_) {
       block.live = Mask::from_mask((1ULL << std::min(lanes, copies - first)) - 1);
       block.dofs.resize(plan.dof_count());
       block.fixtures.resize(plan.fixtures.size());
@@ -63,7 +63,7 @@ class Engine final : public Physics {
     }
     set_lane(block.robot_friction_scale, lane, dynamics.robot_friction_scale);
     for (PastContact& contact : block.past_contacts) contact.impulse.set(lane, Vec3::Zero());
-    for (std::size_t index = 0; FixtureState & fixture : block.fixtures) {
+    for (std::size_t index = 0; FixtureState& fixture : block.fixtures) {
       const Pose& pose = start.objects[plan_.fixtures[index++]].pose;
       fixture.position.set(lane, pose.position - plan_.origin);
       set_orientation(fixture.orientation, lane, pose.orientation);
@@ -125,7 +125,7 @@ class Engine final : public Physics {
     const Vector position = point + Vector::all(plan_.origin);
     const Rotation orientation = frame.orientation * Rotation::all(local.orientation);
     const Vector velocity = frame.velocity.at(point);
-    for (int lane = 0; State & state : states) {
+    for (int lane = 0; State& state : states) {
       BodyState& body = pick(state);
       body.pose.position = position.lane(lane);
       body.pose.orientation = orientation.lane(lane);
@@ -141,7 +141,7 @@ class Engine final : public Physics {
     for (std::size_t joint = 0; const Mechanism::Body& body : plan_.mechanism.bodies) {
       const Real position = block.dofs[body.dof].position * body.ratio + body.offset;
       const Real speed = block.dofs[body.dof].speed * body.ratio;
-      for (int lane = 0; State & state : states) {
+      for (int lane = 0; State& state : states) {
         state.joint_positions[joint] = lane_of(position, lane);
         state.joint_velocities[joint] = lane_of(speed, lane++);
       }

@@ -102,12 +102,12 @@ class FingertipForce : public Copyable<FingertipForce, Sensor> {
     touch.load += load;
   }
 
-  void record(Recorder& out, std::string_view name, Vec3 Touch::*member) const {
+  void record(Recorder& out, std::string_view name, Vec3 Touch::* member) const {
     auto vectors = out.vectors(name, touches_.size());
     for (int finger = 0; const Touch& touch : touches_) vectors.col(finger++) = touch.*member;
   }
 
-  void record(Recorder& out, std::string_view name, float Touch::*member) const {
+  void record(Recorder& out, std::string_view name, float Touch::* member) const {
     std::ranges::transform(touches_, out.field(name, touches_.size()).begin(), member);
   }
 

@@ -47,9 +47,11 @@ class Wipe : public Copyable<Wipe, Rule> {
   Standing watch(const Episode& episode, const Judge& judge, const State& state) override {
     const Pose& pose = state.objects[workcell::object].pose;
     const bool wiping = judge.grasped() && judge.grip(0).pinching() && height(pose) < blade_gap &&
-                        std::ranges::any_of(state.contacts, [&](const Contact& contact) {
-                          return works_on(tool_, workcell::table, contact, state);
-                        });
+                        std::ranges::any_of(
+                            state.contacts,
+                            [&](const Contact& contact) {
+                              return works_on(tool_, workcell::table, contact, state);
+                            });
     // Only new ground counts, so scrubbing to and fro earns nothing.
     const float advance = std::max(0.F, along(pose) - reached_);
     if (episode.frame <= first_) {

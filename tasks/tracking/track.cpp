@@ -83,7 +83,7 @@ BodyState Anatomy::wrist(const State& state) const {
 Track::Track(const Object& object, const Anatomy& anatomy, int hand, const Reference& reference,
              bool with_keypoints)
     : frames_(reference.frames()) {
-  for (int index = 0; TrackFrame & frame : frames_) {
+  for (int index = 0; TrackFrame& frame : frames_) {
     frame.joints =
         reference.joints.row(index).segment(anatomy.first_joint, std::ssize(anatomy.robot.joints));
     frame.speeds = Values::Zero(frame.joints.size());

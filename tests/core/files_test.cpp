@@ -66,9 +66,7 @@ TEST_CASE("a tensor file is laid out as safetensors, and reads back") {
   const TensorFile file = TensorFile::read(folder / "t", "deft.test");
   CHECK(file.description == sample_file().description);
   CHECK(file.at("a", {2, -1}).values == sample_file().tensors["a"].values);
-  CHECK_THAT(refusal([&] {
-               std::ignore = file.at("a", {3, 2});
-             }),
+  CHECK_THAT(refusal([&] { std::ignore = file.at("a", {3, 2}); }),
              ContainsSubstring("tensor 'a' has shape [2, 3], but [3, 2]"));
   CHECK_THAT(refusal([&] { TensorFile::read(folder / "t", "deft.policy"); }),
              ContainsSubstring("its format is deft.test"));

@@ -61,12 +61,12 @@ TEST_CASE("a demo as people save it loads as the clean one does") {
     tolerance = 2e-3F;
   }
   SECTION("with times in place of the frames that were dropped") {
-    for (int index = 0; Json & frame : json["frames"]) frame["time"] = 5 + index++ / 30.0;
+    for (int index = 0; Json& frame : json["frames"]) frame["time"] = 5 + index++ / 30.0;
     json["frames"].erase(60);
     tolerance = 1e-3F;
   }
   SECTION("with quaternions of any length and sign") {
-    for (int index = 0; Json & frame : json["frames"]) {
+    for (int index = 0; Json& frame : json["frames"]) {
       for (Json& part : frame["object_quaternion_wxyz"])
         part = part.get<float>() * (index % 2 == 0 ? 3.F : -0.2F);
       ++index;

@@ -26,12 +26,14 @@ inline Json recorded(const std::string& name, float scale, const Mat3& change) {
                {"table_z", 0},
                {"box", {size.x(), size.y(), size.z()}}};
   for (const DemoFrame& moment : demo.frames) {
- const Pose& object = moment.object;
+    const Pose& object = moment.object;
     const Quat turn(change * object.orientation * (mirrored ? change : Mat3::Identity()));
     Json frame = {{"object_position", list(object.position)},
                   {"object_quaternion_wxyz", {turn.w(), turn.x(), turn.y(), turn.z()}}};
     for (const Vec3& point : moment.hand) frame["keypoints"].push_back(list(point));
-    if (moment.second_hand) { for (const Vec3& point : *moment.second_hand) frame["second_keypoints"].push_back(list(point));
+    if (moment.second_hand) {
+      for (const Vec3& point : *moment.second_hand)
+        frame["second_keypoints"].push_back(list(point));
     }
     json["frames"].push_back(frame);
   }

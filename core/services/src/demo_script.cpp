@@ -79,7 +79,7 @@ class Performance {
       if (point.has("fingertips")) {
         next.tips = grasp.read_tips(point["fingertips"]);
       } else {
-        for (int finger = 0; Vec3 & tip : next.tips)
+        for (int finger = 0; Vec3& tip : next.tips)
           grasp.check_tip(finger++, tip = next.held * tip, point);
       }
       play(point["seconds"].number(durations), [&](float share) {
