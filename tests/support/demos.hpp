@@ -32,8 +32,8 @@ inline Json recorded(const std::string& name, float scale, const Mat3& change) {
                   {"object_quaternion_wxyz", {turn.w(), turn.x(), turn.y(), turn.z()}}};
     for (const Vec3& point : moment.hand) frame["keypoints"].push_back(list(point));
     if (moment.second_hand) {
-      for (const Vec3& point : *moment.second_hand)
-        frame["second_keypoints"].push_back(list(point));
+      const HandPoints second = moment.second_hand.value_or(HandPoints{});
+      for (const Vec3& point : second) frame["second_keypoints"].push_back(list(point));
     }
     json["frames"].push_back(frame);
   }

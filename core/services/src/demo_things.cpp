@@ -1,6 +1,8 @@
 // Reads a demo's object, its tool part and its fixtures.
 #include <fmt/format.h>
 
+#include <deft/error.hpp>
+
 #include "demo_steps.hpp"
 
 namespace deft::demo {
