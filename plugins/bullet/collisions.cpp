@@ -56,9 +56,8 @@ class PointHandler final : public btDiscreteCollisionDetectorInterface::Result {
   Handler handler_;
 };
 
-/// Leaves the deepest corner of an outline and three that span it. A round base has corners so
-/// close together that, offered in turn, each would displace the one before, and the base would
-/// stand on a single point.
+/// Leaves the deepest corner of an outline and three that span it. A manifold holds four points,
+/// and the four that it keeps of a round base may all lie on one side.
 void thin_out(std::vector<OutlinePoint>& outline, const btVector3& normal) {
   // On a level base the same corners are chosen at every step, and so keep their impulses.
   constexpr double level = 5e-5;  // m

@@ -8,7 +8,10 @@ namespace {
 /// The first and last frame in which a hand pinches the object.
 std::array<int, 2> pinch_span(const Demo& alone) {
   const auto pinching = [&](const DemoFrame& frame) {
-    return pinches(frame, alone.object, 0.012F);
+    const auto near = [&](int finger) {
+      return tip_distance(frame, alone.object, finger) < 0.012F;
+    };
+    return near(0) && std::ranges::any_of(std::array{1, 2, 3, 4}, near);
   };
   const auto& frames = alone.frames;
   return {static_cast<int>(std::ranges::find_if(frames, pinching) - frames.begin()),

@@ -60,8 +60,12 @@ float Follower::clear(Reference& reference) const {
   for (int frame = 0; frame < reference.frames(); ++frame) {
     auto own = joints(reference, frame);
     const Pose& object = reference.object[frame];
-    if (fit_.penetration(own, object) > tolerated_penetration) own = fit_.clear(own, object);
-    deepest = std::max(deepest, fit_.penetration(own, object));
+    float depth = fit_.penetration(own, object);
+    if (depth > tolerated_penetration) {
+      own = fit_.clear(own, object);
+      depth = fit_.penetration(own, object);
+    }
+    deepest = std::max(deepest, depth);
   }
   return deepest;
 }

@@ -98,8 +98,7 @@ void HandFit::touch(const Goal& goal, Equations& equations) const {
   if (goal.holding == 0) return;
   const auto count = static_cast<float>(keypoint_count(hand_));
   for (int index = 0; index < std::ssize(hand_.fingers); ++index) {
-    const float human_gap =
-        from_object(goal.human.object, goal.human.hand[hand_point(index, 3)]).distance;
+    const float human_gap = tip_distance(goal.human, scene_.objects[workcell::object], index);
     const float weight = goal.holding * (1 - ramp(human_gap, 0.008F, 0.016F));
     const int pad = hand_.fingers[index].pad;
     if (weight == 0 || covers_[pad].balls.empty()) continue;

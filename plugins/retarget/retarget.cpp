@@ -37,10 +37,11 @@ std::vector<HandFit::Goal> place_goals(const Demo& alone, const Carry& carry, co
 
 /// The deepest that two limbs, which are solved apart, are in each other, m.
 float overlap_of_limbs(const Robot& robot, const Matrix& joints) {
+  if (robot.hands.size() < 2) return 0;
   const std::vector<workcell::Limb> limbs = workcell::limbs_of(robot, false);
   const int border = std::max(limbs.front().first_link, limbs.back().first_link);
   float deepest = 0;
-  for (int frame = 0; frame < joints.rows() && limbs.size() > 1; ++frame) {
+  for (int frame = 0; frame < joints.rows(); ++frame) {
     const Eigen::RowVectorXf row = joints.row(frame);
     const std::vector<Pose> poses = link_poses(robot, row);
     for (const auto& [first, second] : robot.self_collisions) {

@@ -30,8 +30,10 @@ class Bimanual : public Robot {
     attach(Fr3Sharpa<false>(), -1, {{0, -half_spacing, 0}}, "right_");
     attach(Fr3Sharpa<true>(), -1, {{0, half_spacing, 0}}, "left_");
     // Random poses seldom bring two hands together, so these pairs are listed and not searched for.
-    for (int one = link("right_fr3_link3"); one < link("left_fr3_link0"); ++one) {
-      for (int other = link("left_fr3_link3"); other < std::ssize(links); ++other) {
+    const int left_base = link("left_fr3_link0");
+    const int left_third = link("left_fr3_link3");
+    for (int one = link("right_fr3_link3"); one < left_base; ++one) {
+      for (int other = left_third; other < std::ssize(links); ++other) {
         if (!links[one].shapes.empty() && !links[other].shapes.empty())
           self_collisions.push_back({one, other});
       }

@@ -25,17 +25,12 @@ class Exchange : public Copyable<Exchange, Rule> {
     }
   }
 
-  void begin(const Episode& /*episode*/) override { broken_ = false; }
-
   Standing watch(const Episode& episode, const Judge& judge, const State& /*state*/) override {
-    broken_ = broken_ || (judge.grasped() ? judge.supported() : judge.grip(taker).in_contact);
+    const bool broken = judge.grasped() ? judge.supported() : judge.grip(taker).in_contact;
     const bool alone = judge.grip(taker).pinching() && !judge.grip(giver).in_contact;
     const bool due = judge.grasped() && episode.first_track()[episode.frame].holding == 0;
-    return {.met = alone, .broken = broken_, .merit = alone && due ? 1.F : 0.F};
+    return {.met = alone, .broken = broken, .merit = alone && due ? 1.F : 0.F};
   }
-
- private:
-  bool broken_ = false;
 };
 
 class Handover : public TrackingEnv {

@@ -37,10 +37,9 @@ class Rotation : public Copyable<Rotation, Rule> {
   Standing watch(const Episode& episode, const Judge& judge, const State& state) override {
     if (!motion_.watch(episode, judge, state)) return {.met = false};
     const Vec3 error = rotation_vector(motion_.actual().turn * motion_.wanted().turn.conjugate());
-    return {.met = error.norm() < tolerance && judge.grip(0).in_contact,
-            .broken = motion_.helped() || motion_.wrist_turn() > most_wrist_turn,
-            .merit = 1 / (1 + square(error.norm() / (0.7F * tolerance))),
-            .detail = error};
+    Standing standing = in_hand_standing(judge, error, tolerance);
+    standing.broken = standing.broken || motion_.wrist_turn() > most_wrist_turn;
+    return standing;
   }
 
   void report(Json& measures) const override {

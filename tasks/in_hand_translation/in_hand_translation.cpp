@@ -24,11 +24,7 @@ class Translation : public Copyable<Translation, Rule> {
 
   Standing watch(const Episode& episode, const Judge& judge, const State& state) override {
     if (!motion_.watch(episode, judge, state)) return {.met = false};
-    const Vec3 error = motion_.actual().shift - motion_.wanted().shift;
-    return {.met = error.norm() < tolerance && judge.grip(0).in_contact,
-            .broken = motion_.helped(),
-            .merit = 1 / (1 + square(error.norm() / (0.7F * tolerance))),
-            .detail = error};
+    return in_hand_standing(judge, motion_.actual().shift - motion_.wanted().shift, tolerance);
   }
 
   void report(Json& measures) const override {

@@ -46,29 +46,31 @@ class Wipe : public Copyable<Wipe, Rule> {
 
   Standing watch(const Episode& episode, const Judge& judge, const State& state) override {
     const Pose& pose = state.objects[workcell::object].pose;
-    const bool wiping = judge.grasped() && judge.grip(0).pinching() && height(pose) < blade_gap &&
+    const float raised = height(pose);
+    const float at = along(pose);
+    const bool wiping = judge.grasped() && judge.grip(0).pinching() && raised < blade_gap &&
                         std::ranges::any_of(
                             state.contacts,
                             [&](const Contact& contact) {
                               return works_on(tool_, workcell::table, contact, state);
                             });
     // Only new ground counts, so scrubbing to and fro earns nothing.
-    const float advance = std::max(0.F, along(pose) - reached_);
+    const float advance = std::max(0.F, at - reached_);
     if (episode.frame <= first_) {
-      reached_ = along(pose);
+      reached_ = at;
     } else {
       reached_ += advance;
       travelled_ += advance;
       wiped_ += wiping ? advance : 0;
     }
     const bool met = travelled_ >= least_travel * length_ && wiped_ >= least_contact * length_;
-    const float down = ((wiping ? 1.F : 0.F) + 1 / (1 + square(height(pose) / blade_gap))) / 2;
+    const float down = ((wiping ? 1.F : 0.F) + 1 / (1 + square(raised / blade_gap))) / 2;
     const float after = (wiped_ / length_ + (met ? 1.F : 0.F)) / 2;
     return {.met = met,
             .merit = episode.frame < first_   ? 0
                      : episode.frame <= last_ ? down
                                               : after,
-            .detail = {wiped_, reached_ - wiped_, std::min(height(pose), 0.03F)}};
+            .detail = {wiped_, reached_ - wiped_, std::min(raised, 0.03F)}};
   }
 
   void report(Json& measures) const override {

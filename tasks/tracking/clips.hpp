@@ -22,7 +22,8 @@ struct Clip {
   std::vector<Anatomy> limbs{};  ///< In the order of the demo's hands.
   std::vector<Take> takes{};
   int aloft = 0;  ///< The first frame in which the reference would pass the Grasp stage.
-                  /// In the object's frame, if turning it about this makes no difference.
+
+  /// In the object's frame, if turning it about this makes no difference.
   std::optional<Vec3> symmetry_axis{};
   /// Maps the cube of side 2 onto the offsets that keep the centre of mass well inside the object.
   Mat3 center_spread = Mat3::Zero();

@@ -41,7 +41,7 @@ void Compact::begin_sensing(const Episode& episode, Senses& senses, const State&
 
 void Compact::advance(const Moment& now) {
   if (lost(now.judge)) lost_at_ = now.episode.frame;
-  filter_.update(now.episode, now.senses.object_pose(), now.anatomy().wrist(now.state).pose);
+  filter_.update(now.episode, now.senses.object_pose(), now.wrist().pose);
 }
 
 void Compact::observe(const Moment& now, Recorder& out) const {
@@ -49,7 +49,7 @@ void Compact::observe(const Moment& now, Recorder& out) const {
   const Anatomy& anatomy = episode.anatomy();
   const TrackFrame& frame = episode.ahead(0);
   const TrackFrame& soon = episode.ahead(2 * lead);
-  const BodyState wrist = anatomy.wrist(now.state);
+  const BodyState wrist = now.wrist();
   const HandAxes axes(wrist.pose.orientation, anatomy.hand.left);
   const int joints = anatomy.finger_joints;
   const std::size_t fingers = anatomy.hand.fingers.size();
@@ -92,7 +92,7 @@ void Compact::observe(const Moment& now, Recorder& out) const {
 void Compact::observe_privileged(const Moment& now, Recorder& out) const {
   const Episode& episode = now.episode;
   const TrackFrame& frame = episode.ahead(0);
-  const BodyState wrist = episode.anatomy().wrist(now.state);
+  const BodyState wrist = now.wrist();
   const BodyState& object = now.state.objects[workcell::object];
   const HandAxes axes(wrist.pose.orientation, episode.anatomy().hand.left);
   out.put("object_position_error", axes.vector(object.pose.position - frame.object.pose.position));

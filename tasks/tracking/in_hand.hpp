@@ -25,8 +25,6 @@ class InHandMotion {
   [[nodiscard]] const Change& wanted() const { return wanted_; }
   /// The most that the wrist has turned, rad.
   [[nodiscard]] float wrist_turn() const { return wrist_turn_; }
-  /// Whether the table or a fixture has touched the object.
-  [[nodiscard]] bool helped() const { return helped_; }
 
  private:
   bool started_ = false;
@@ -34,7 +32,9 @@ class InHandMotion {
   Quat first_wrist_ = Quat::Identity();
   Change actual_, wanted_;
   float wrist_turn_ = 0;
-  bool helped_ = false;
 };
+
+/// What both in-hand rules ask: an error within `tolerance`, with the object in the hand alone.
+Rule::Standing in_hand_standing(const Judge& judge, const Vec3& error, float tolerance);
 
 }  // namespace deft::tracking

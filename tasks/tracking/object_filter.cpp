@@ -41,7 +41,7 @@ void ObjectFilter::update(const Episode& episode, const Pose& reading, const Pos
 
   const Pose held = wrists_.front().inverse() *
                     Pose{reading.position - bias_, rotation(-mean_turn_) * reading.orientation};
-  const Pose wanted = then.wrist.pose.inverse() * then.object.pose;
+  const Pose wanted = then.held();
   const Vec3 slip = held.position - wanted.position;
   const Vec3 twist = rotation_vector(held.orientation * wanted.orientation.conjugate());
   slip_ += new_share * (slip - slip_);

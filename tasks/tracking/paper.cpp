@@ -87,7 +87,7 @@ class Paper : public Copyable<Paper, Interface> {
                             thumb_error > 0.4F * slack / 0.6F)) ||
            (steps >= 30 && object.pose.orientation.angularDistance(frame.object.pose.orientation) >
                                radians(123.5F) * tightening) ||
-           arm_dip(now) > 0 || wild(object) || wild(anatomy.wrist(now.state));
+           arm_dip(now) > 0 || wild(object) || wild(now.wrist());
   }
 
   Values action_;

@@ -24,7 +24,7 @@ void put_future(const Episode& episode, Recorder& out, std::string_view name, st
 void observe(const Moment& now, Recorder& out) {
   const Anatomy& anatomy = now.anatomy();
   const TrackFrame& next = now.episode.ahead(1);
-  const BodyState wrist = anatomy.wrist(now.state);
+  const BodyState wrist = now.wrist();
   const auto joints = now.joints().subspan(anatomy.arm_joints);
   const std::size_t fingers = anatomy.hand.fingers.size();
 

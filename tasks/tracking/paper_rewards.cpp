@@ -41,7 +41,7 @@ void track_keypoints(const Moment& now, const Pose& correction,
 void track_hand(const Moment& now, Recorder& terms) {
   const Anatomy& anatomy = now.anatomy();
   const TrackFrame& frame = now.episode.ahead(0);
-  const BodyState wrist = anatomy.wrist(now.state);
+  const BodyState wrist = now.wrist();
   const float error = (wrist.pose.position - frame.wrist.pose.position).norm();
   terms.put("wrist_position",
             std::exp(-40 * error) + 0.25F * std::exp(-20 * error) + 0.5F * std::exp(-5 * error));

@@ -16,7 +16,7 @@ class Rule {
   struct Standing {
     /// It must hold when the reference ends, and again after the final hold.
     bool met = true;
-    bool broken = false;         ///< It can no longer be met.
+    bool broken = false;         ///< In this step. The judge then fails the episode.
     float merit = 0;             ///< From 0 to 1: a reward that leads towards meeting it.
     Vec3 detail = Vec3::Zero();  ///< What else a critic should know.
   };

@@ -50,6 +50,9 @@ struct TrackFrame {
   Eigen::Matrix<float, 3, human_fingers> normals = Eigen::Matrix<float, 3, human_fingers>::Zero();
 
   Eigen::Matrix3Xf keypoints, keypoint_velocities;  ///< Empty unless asked for.
+
+  /// The object in the wrist's frame.
+  [[nodiscard]] Pose held() const { return wrist.pose.inverse() * object.pose; }
 };
 
 /// One limb's part in a reference.

@@ -56,7 +56,7 @@ TEST_CASE("bad input exits with 2 and names the cause") {
       {{"play", "die_reorientation", "--forces", "forces.txt"}, "must end in .csv"},
       {{"train", "pick_up", "--demo", "cube_lif"}, "did you mean 'cube_lift'"},
       {{"train", "pick_up", "--demo", "/"}, "no demo.json in this folder"},
-      {{"train", "pick_up", "--robot", "shadow_hand"}, "hand on an arm"},
+      {{"train", "pick_up", "--robot", "shadow_hand"}, "each hand on an arm"},
       {{"train", "pick_up", "--robot", "fr3_sharpa_left"}, "the demo is right-handed"},
       {{"eval", "pick_up", "--set", "start=late"}, "first, random"},
       {{"retarget", "cube_lift", "--out", "/"}, "already exists"},

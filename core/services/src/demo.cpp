@@ -72,10 +72,8 @@ void check_grasp(const Demo& demo) {
   constexpr float touching = 0.02F;  // m
   for (const DemoFrame& frame : demo.frames) {
     int tips = 0;
-    for (int finger = 0; finger < human_fingers; ++finger) {
-      const Vec3 tip = frame.object.to_local(frame.hand[hand_point(finger, 3)]);
-      tips += distance(demo.object, tip).distance < touching ? 1 : 0;
-    }
+    for (int finger = 0; finger < human_fingers; ++finger)
+      tips += tip_distance(frame, demo.object, finger) < touching ? 1 : 0;
     if (tips >= 2) return;
   }
   throw InputError(
@@ -103,12 +101,8 @@ Demo Demo::of_hand(int hand) const {
   return alone;
 }
 
-bool pinches(const DemoFrame& frame, const Object& object, float reach) {
-  const auto near = [&](int finger) {
-    return distance(object, frame.object.to_local(frame.hand[hand_point(finger, 3)])).distance <
-           reach;
-  };
-  return near(0) && std::ranges::any_of(std::array{1, 2, 3, 4}, near);
+float tip_distance(const DemoFrame& frame, const Object& object, int finger) {
+  return distance(object, frame.object.to_local(frame.hand[hand_point(finger, 3)])).distance;
 }
 
 std::vector<Path> find_demos(const Catalog& catalog, const std::string& name) {

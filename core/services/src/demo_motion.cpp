@@ -74,7 +74,7 @@ void check_step(const DemoFrame& before, const DemoFrame& frame, std::size_t ind
   const char* advice = "in one frame, which no real motion does; mark bad or lost frames as null";
   if (const float turn = frame.object.orientation.angularDistance(before.object.orientation);
       turn > radians(max_turn))
-    refuse(index, fmt::format("the object turns {:.0f} degrees {}", turn * 180 / pi, advice));
+    refuse(index, fmt::format("the object turns {:.0f} degrees {}", degrees(turn), advice));
   if (const float step = (frame.object.position - before.object.position).norm();
       step > max_object_speed / demo_rate)
     refuse(index, fmt::format("the object jumps {:.0f} mm {}", 1000 * step, advice));

@@ -57,8 +57,8 @@ struct Demo {
   [[nodiscard]] Demo of_hand(int hand) const;
 };
 
-/// Whether the thumb and another fingertip are within `reach` of the object, m.
-bool pinches(const DemoFrame& frame, const Object& object, float reach);
+/// From one of the first hand's fingertips to the object's surface, m.
+float tip_distance(const DemoFrame& frame, const Object& object, int finger);
 
 /// The demo.json files that `name` stands for: itself, its folder, a folder of such folders, or a
 /// demo shipped with a task. Throws InputError.
