@@ -24,4 +24,6 @@ dependencies:
 # ./run adds each of these the first time that it is needed.
 # extra video: ffmpeg=9
 # extra peer: libmujoco=3.12
+# extra onnx: libonnx=1.22
+# extra readers: onnxruntime-cpp=1.24=*cpu
 # extra lint: clang-tools=22 clang-22

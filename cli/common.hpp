@@ -52,6 +52,9 @@ class TaskFlags {
 
 void add_list(CLI::App& app);
 void add_train(CLI::App& app);
+void add_distill(CLI::App& app);
+void add_export(CLI::App& app);
+void add_calibrate(CLI::App& app);
 void add_eval(CLI::App& app);
 void add_play(CLI::App& app);
 void add_retarget(CLI::App& app);

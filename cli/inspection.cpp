@@ -4,6 +4,7 @@
 #include <deft/physics.hpp>
 #include <deft/policy.hpp>
 #include <deft/sensor.hpp>
+#include <deft/services/student_benchmark.hpp>
 #include <deft/threads.hpp>
 #include <deft/trainer.hpp>
 
@@ -83,6 +84,11 @@ void add_bench(CLI::App& app) {
       add_command(app, "bench", "Time each backend, on one thread unless --threads says otherwise",
                   [arguments](const Invocation& call) {
                     const ThreadLimit limit(std::max(1, call.common.threads));
+                    if (arguments->task.ends_with(":student") || std::filesystem::exists(Path(arguments->task) / policy_file_name)) {
+                      return benchmark_student(call.catalog, arguments->task,
+                          {.seed = call.common.seed, .settings = arguments->flags.settings(call.common)},
+                          arguments->settings.seconds);
+                    }
                     if (!arguments->task.empty())
                       return bench_task(call, *arguments, arguments->task);
                     Json suite;
@@ -90,7 +96,7 @@ void add_bench(CLI::App& app) {
                       suite["tasks"][task] = bench_task(call, *arguments, task);
                     return suite;
                   });
-  command.add_option("task", arguments->task, "Default: every task");
+  command.add_option("task", arguments->task, "Default: every task. Or a student: TASK:student or a run folder");
   command.add_option("--physics", arguments->physics, "Time this backend alone");
   command.add_option("--envs", arguments->settings.environments, "Environments (default: 64)");
   command.add_option("--seconds", arguments->settings.seconds, "For each backend (default: 2)")

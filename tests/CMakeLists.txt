@@ -20,19 +20,26 @@ target_compile_definitions(
   test_support
   PUBLIC DEFT_TEST_PLUGINS="${test_plugins}" DEFT_SOURCE="${PROJECT_SOURCE_DIR}"
          DEFT_PROGRAM="$<TARGET_FILE:deft>" DEFT_EXAMPLE="$<TARGET_FILE:train_die>"
+         DEFT_ROBOT_LOOP="$<TARGET_FILE:robot_loop>"
          DEFT_EXAMPLE_PLUGINS="$<TARGET_FILE_DIR:point_finger_plugin>")
 
-file(GLOB sources CONFIGURE_DEPENDS assets/*.cpp cli/*.cpp core/*.cpp demos/*.cpp physics/*.cpp robots/*.cpp sensors/*.cpp tasks/*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS assets/*.cpp cli/*.cpp core/*.cpp demos/*.cpp deployment/*.cpp
+     physics/*.cpp robots/*.cpp sensors/*.cpp tasks/*.cpp)
 add_executable(deft_tests ${sources})
 target_link_libraries(deft_tests PRIVATE test_support Boost::headers deft_tracking)
 if(TARGET mujoco::mujoco)
   target_link_libraries(deft_tests PRIVATE mujoco::mujoco)
   target_compile_definitions(deft_tests PRIVATE DEFT_HAS_MUJOCO)
 endif()
+find_package(onnxruntime CONFIG QUIET)
+if(TARGET onnx_plugin AND onnxruntime_FOUND)
+  target_link_libraries(deft_tests PRIVATE onnxruntime::onnxruntime)
+  target_compile_definitions(deft_tests PRIVATE DEFT_HAS_ONNX)
+endif()
 catch_discover_tests(deft_tests DISCOVERY_MODE PRE_TEST
                      PROPERTIES ENVIRONMENT DEFT_CACHE=${CMAKE_CURRENT_BINARY_DIR}/cache)
 
-add_executable(learning_tests policies/ppo_test.cpp)
+add_executable(learning_tests policies/ppo_test.cpp policies/student_test.cpp)
 target_link_libraries(learning_tests PRIVATE test_support deft_learning)
 catch_discover_tests(learning_tests DISCOVERY_MODE PRE_TEST)
 

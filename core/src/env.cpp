@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <deft/env.hpp>
+#include <nlohmann/json.hpp>
 
 namespace deft {
 
@@ -7,6 +8,14 @@ void Env::act(std::span<const float> action, const State& /*state*/, std::span<f
   const std::vector<Actuator>& actuators = scene().robot.actuators;
   for (std::size_t i = 0; i < targets.size(); ++i) {
     targets[i] = actuators[i].from_unit(std::clamp(action[i], -1.F, 1.F));
+  }
+}
+
+void Env::describe_actions(Json& description) const {
+  description["meaning"] = "clamped to [-1, 1], which spans each joint's target from lower to upper";
+  for (const Actuator& actuator : scene().robot.actuators) {
+    description["lower"].push_back(actuator.lower);
+    description["upper"].push_back(actuator.upper);
   }
 }
 

@@ -152,6 +152,19 @@ std::vector<int> Options::integers(const std::string& key, const std::vector<int
   return values;
 }
 
+std::vector<float> Options::numbers(const std::string& key, const std::vector<double>& fallback,
+                                    Bounds bounds) const {
+  const Json& list = read(key, fallback);
+  if (!list.is_array() || list.size() != fallback.size()) {
+    fail(key,
+         fmt::format("expected a list of {} numbers, found {:.60}", fallback.size(), list.dump()));
+  }
+  std::vector<float> values;
+  for (const Json& value : list)
+    values.push_back(static_cast<float>(checked(key, value, bounds, false)));
+  return values;
+}
+
 std::vector<std::string> Options::texts(const std::string& key) const {
   const Json& list = read(key, Json::array());
   if (!list.is_array() || !std::all_of(list.begin(), list.end(), std::mem_fn(&Json::is_string))) {

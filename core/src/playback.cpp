@@ -1,5 +1,4 @@
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <deft/evaluation.hpp>
 #include <deft/playback.hpp>
@@ -12,17 +11,6 @@ namespace deft {
 namespace {
 
 constexpr int still_frames = 6;
-
-void check_output(const Path& file, const std::vector<std::string>& extensions) {
-  if (std::ranges::find(extensions, file.extension().string()) == extensions.end()) {
-    throw InputError(
-        fmt::format("{}: the name must end in {}", file.string(), fmt::join(extensions, " or ")));
-  }
-  if (std::filesystem::is_directory(file) ||
-      !std::filesystem::is_directory(std::filesystem::absolute(file).parent_path())) {
-    throw InputError(fmt::format("{}: not a file in a folder that exists", file.string()));
-  }
-}
 
 }  // namespace
 

@@ -56,7 +56,10 @@ bool ships_recipe(const Catalog& catalog, const std::string& task, const std::st
 }
 
 Options load_recipe(const Catalog& catalog, const std::string& task, const std::string& recipe) {
-  const Path directory = catalog.data_directory(Env::kind, task);
+  return load_recipe(catalog.data_directory(Env::kind, task), recipe);
+}
+
+Options load_recipe(const Path& directory, const std::string& recipe) {
   std::vector<std::string> names = shipped_recipes(directory);
   if (std::ranges::find(names, recipe) != names.end()) return shipped(directory, recipe);
   if (!std::filesystem::exists(recipe)) {

@@ -5,6 +5,8 @@
 #include <deft/task.hpp>
 #include <deft/trainer.hpp>
 
+#include "student_tasks.hpp"
+
 namespace deft {
 
 void start_episode(Env& env, State& state, Dynamics& dynamics, Random& random) {
@@ -21,7 +23,9 @@ Task::Task(const Catalog& catalog, std::string name, const Options& options, boo
     : catalog_(catalog),
       name_(std::move(name)),
       options_(options),
-      prototype_(catalog.make<Env>(name_, {catalog, options, training, progress})),
+      prototype_(options.has(student_tasks_key) && options.has("student")
+                     ? make_student_tasks({catalog, options, training, progress})
+                     : catalog.make<Env>(name_, {catalog, options, training, progress})),
       decision_interval_(options.integer("decision_interval", 1, {1, 100})) {
   prototype_->scene().validate();
   options.ignore("solver");  // The backend reads and checks it.

@@ -4,6 +4,8 @@
 #include <deft/trained_policy.hpp>
 #include <deft/trainer.hpp>
 
+#include "student_tasks.hpp"
+
 namespace deft {
 namespace {
 
@@ -75,8 +77,33 @@ TensorFile describe_policy(const Task& task, int decision_interval) {
                           {"training", training}}};
 }
 
+void keep_task(TensorFile& file, const std::string& task) {
+  const Json& options = entry(file, "options", Json::value_t::object);
+  const Json alone = Json::array({{{"task", entry(file, "task", Json::value_t::string)}}});
+  std::vector<std::string> names;
+  Json kept = Json::array();
+  for (const Json& own : options.value(student_tasks_key, alone)) {
+    if (!own.contains("task") || !own["task"].is_string()) continue;
+    if (names.emplace_back(own["task"]) == task) kept.push_back(own);
+  }
+  if (kept.empty())
+    throw InputError(fmt::format("{}: {}", file.source, unknown_name("task", task, names)));
+  if (options.contains(student_tasks_key)) file.description["options"][student_tasks_key] = kept;
+  file.description["task"] = task;
+}
+
 TensorFile read_policy(const Catalog& catalog, const std::string& policy) {
   namespace fs = std::filesystem;
+  if (constexpr std::string_view suffix = ":student";
+      policy.ends_with(suffix) && !fs::exists(policy)) {
+    const std::string task = policy.substr(0, policy.size() - suffix.size());
+    const Path file = catalog.data_directory(Env::kind, task) / "student.safetensors";
+    if (!fs::exists(file))
+      throw InputError(fmt::format("task '{}' ships no student; distill one", task));
+    TensorFile student = TensorFile::read(file, policy_format);
+    keep_task(student, task);
+    return student;
+  }
   const bool shipped = catalog.has(Env::kind, policy);
   Path file = policy;
   if (fs::is_directory(file)) file /= policy_file_name;
@@ -91,13 +118,18 @@ TensorFile read_policy(const Catalog& catalog, const std::string& policy) {
   return TensorFile::read(file, policy_format);
 }
 
+std::shared_ptr<Policy> make_policy(const Catalog& catalog, const TensorFile& file,
+                                    const Layout& observations, int action_size) {
+  require_same(file, "observations", describe(observations));
+  return catalog.make<Policy>(entry(file, "policy", Json::value_t::string),
+                              {file, observations, action_size});
+}
+
 TrainedPolicy::TrainedPolicy(const Catalog& catalog, const TensorFile& file,
                              const std::vector<std::string>& settings)
-    : task_(stored_task(catalog, file, settings)) {
-  require_same(file, "observations", describe(task_.actor()));
+    : task_(stored_task(catalog, file, settings)),
+      policy_(make_policy(catalog, file, task_.actor(), task_.action_size())) {
   require_same(file, "joints", actuated_joints(task_));
-  policy_ = catalog.make<Policy>(entry(file, "policy", Json::value_t::string),
-                                 {file, task_.actor(), task_.action_size()});
 }
 
 }  // namespace deft

@@ -41,11 +41,14 @@ struct Schedule {
 
 Options options_of(const Catalog& catalog, const TrainingSettings& settings,
                    const RunRecord& record) {
-  std::string recipe = settings.recipe;
-  if (recipe.empty())
-    recipe = ships_recipe(catalog, record.task, record.trainer) ? record.trainer : "fast";
-  Options options = settings.resume.empty() ? load_recipe(catalog, record.task, recipe)
-                                            : Options(record.options, settings.resume.string());
+  const auto starting = [&] {
+    if (!settings.resume.empty()) return Options(record.options, settings.resume.string());
+    if (!settings.options.is_null()) return Options(settings.options);
+    const bool own = settings.recipe.empty() && ships_recipe(catalog, record.task, record.trainer);
+    const std::string usual = own ? record.trainer : "fast";
+    return load_recipe(catalog, record.task, settings.recipe.empty() ? usual : settings.recipe);
+  };
+  Options options = starting();
   for (const std::string& setting : settings.settings) options.set(setting);
   return options;
 }
@@ -176,11 +179,12 @@ class Run {
       shown_score_ += weight * (metrics["score"] - shown_score_);
     }
     folder_->log(record_.steps, metrics);
+    const std::string headline = metrics.contains("loss") ? "loss" : "reward";
     settings_.progress.update(
         "training", std::min(1.0, record_.progress()),
-        fmt::format("{:.1f} M steps, {:.0f} k/s, reward {:.3f}, score {:.2f}",
+        fmt::format("{:.1f} M steps, {:.0f} k/s, {} {:.3f}, score {:.2f}",
                     static_cast<double>(record_.steps) / 1e6, metrics["steps_per_s"] / 1e3,
-                    metrics["reward"], shown_score_));
+                    headline, metrics[headline], shown_score_));
   }
 
   [[nodiscard]] TensorFile current_policy() const {

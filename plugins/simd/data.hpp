@@ -95,10 +95,25 @@ struct Touch {
 };
 inline constexpr float no_gap = 1e3F;
 
+/// How a value that the solver iterates on has been moving.
+template <class Value>
+struct Stride {
+  Value before;     ///< The value at the start of this round of sweeps.
+  Value direction;  ///< Its whole change in the last round.
+
+  /// Ends a round: carries `value` further along its earlier direction.
+  void extend(Value& value, Real momentum) {
+    value += direction * momentum;
+    direction = value - before;
+    before = value;
+  }
+};
+
 /// Values in a contact's axes: x along the normal, y and z along the tangents.
 struct ContactRows {
-  Vector impulse;
+    Vector impulse;
   Vector bias;
+  Stride<Vector> stride;
   Real normal_mass, tangent_mass;
   Real coupling_y, coupling_z;  ///< The tangential speeds that a unit normal impulse causes.
   Real friction;
@@ -112,6 +127,7 @@ struct ContactRows {
 struct JointRow {
   Real free_speed, slowest, fastest;
   Real response, mass;
+  Stride<Real> stride;
 };
 
 /// With the mass matrix M = L'L, the solver works on u = L (v - v_free). There every response is
@@ -124,6 +140,7 @@ struct Workspace {
   std::vector<Real> inverse;     ///< The inverse of L.
   std::vector<Spatial> motions;  ///< Each frame's velocity per unit of u.
   std::vector<Real> change;      ///< u
+  std::vector<Stride<Real>> change_strides;
   std::vector<JointRow> joint_rows;
   std::vector<PlacedCollider> colliders;
   std::vector<ContactRows> contacts;
@@ -142,6 +159,7 @@ struct Workspace {
     grow(inverse, plan.chain_dofs.size());
     grow(motions, plan.motion_count);
     grow(change, plan.dof_count() + object_dofs);
+    grow(change_strides, plan.dof_count() + object_dofs);
     grow(joint_rows, plan.dof_count());
     grow(colliders, plan.colliders.size());
     grow(contacts, plan.most_contacts);

@@ -82,6 +82,7 @@ inline void add_contact(const Plan& plan, const Block& block, int pair_index, co
   }
   const Vector impulse = rows.axes.to_local(remembered);
   rows.impulse = select(active & (impulse.x > 0.F), impulse, Vector::zero());
+  rows.stride = {rows.impulse, Vector::zero()};
   apply_contact_impulse(pair, rows, rows.impulse, work);
 }
 
@@ -111,7 +112,7 @@ inline void prepare_joints(const Plan& plan, const Block& block, Workspace& work
     Real response(0);
     for (int k = start; k < start + size; ++k) response += work.inverse[k] * work.inverse[k];
     const auto [slowest, fastest] = allowed_speeds(dof, state.position, step);
-    work.joint_rows[index] = {state.speed, slowest, fastest, response, Real(1) / response};
+    work.joint_rows[index] = {state.speed, slowest, fastest, response, Real(1) / response, {state.impulse, Real(0)}};
     apply_joint_impulse(plan, work, index, state.impulse);
   }
 }
@@ -147,7 +148,7 @@ inline void relax_contact(const Plan::Pair& pair, ContactRows& rows, Workspace& 
 
   const Vector old = rows.impulse;
   const Real push = max(old.x - speed.x * rows.normal_mass, Real(0));
-  if (none(push + old.x > 0.F)) return;
+  if (none((push > 0.F) | (dot(old, old) > 0.F))) return;
   const Real added = push - old.x;
   const Real drag_y = old.y - (speed.y + rows.coupling_y * added) * rows.tangent_mass;
   const Real drag_z = old.z - (speed.z + rows.coupling_z * added) * rows.tangent_mass;
@@ -157,13 +158,37 @@ inline void relax_contact(const Plan::Pair& pair, ContactRows& rows, Workspace& 
   apply_contact_impulse(pair, rows, rows.impulse - old, work);
 }
 
+/// Nonsmooth conjugate gradients (Silcowitz-Hansen et al. 2010): between rounds of sweeps, all
+/// impulses move on in their last direction. Sweeps alone need hundreds of passes to stop a long
+/// tool from creeping in a pinch. `last_progress` is the previous round's squared change.
+inline void accelerate(const Plan& plan, Block& block, Workspace& work, Real& last_progress) {
+  const std::span contacts(work.contacts.data(), work.contact_count);
+  Real progress(0);
+  for (const ContactRows& rows : contacts) {
+    const Vector moved = rows.impulse - rows.stride.before;
+    progress += dot(moved, moved);
+  }
+  const Real momentum = keep(progress < last_progress, progress / last_progress);
+  last_progress = progress;
+  for (ContactRows& rows : contacts) rows.stride.extend(rows.impulse, momentum);
+  for (int dof = 0; dof < plan.dof_count(); ++dof)
+    work.joint_rows[dof].stride.extend(block.dofs[dof].impulse, momentum);
+  for (int dof = 0; dof < plan.dof_count() + object_dofs; ++dof)
+    work.change_strides[dof].extend(work.change[dof], momentum);
+}
+
 inline void solve(const Plan& plan, Block& block, Workspace& work) {
   const std::span contacts(work.contacts.data(), work.contact_count);
-  for (int sweep = 0; sweep < plan.iterations; ++sweep) {
+  for (int dof = 0; dof < plan.dof_count() + object_dofs; ++dof)
+    work.change_strides[dof] = {work.change[dof], Real(0)};
+  Real progress(0);
+  
+  for (int left = plan.iterations - 1; left >= 0; --left) {
     for (ContactRows& rows : contacts) relax_contact(plan.pairs[rows.pair], rows, work);
     // Joint rows converge faster than contacts, so every other sweep, the last included, will do.
-    if ((plan.iterations - sweep) % 2 == 0) continue;
+    if (left % 2 == 1) continue;
     for (int dof = 0; dof < plan.dof_count(); ++dof) relax_joint(plan, dof, block, work);
+    if (left > 1) accelerate(plan, block, work, progress);
   }
   block.past_contacts.clear();
   for (const ContactRows& rows : contacts) {

@@ -2,37 +2,17 @@
 
 #include <fmt/format.h>
 
+#include "storage.hpp"
+
 namespace deft::learning {
 namespace {
 
-struct Slice {
-  std::string name;
-  int start = 0;
-  std::vector<std::int64_t> shape;
-};
-
-std::vector<Slice> slices(const std::string& name, const Mlp& network) {
-  std::vector<Slice> found;
-  for (int index = 0; const Mlp::Layer& layer : network.layers()) {
-    found.push_back(
-        {fmt::format("{}.{}.weight", name, index), layer.weight, {layer.outputs, layer.inputs}});
-    found.push_back({fmt::format("{}.{}.bias", name, index++), layer.bias, {layer.outputs}});
-  }
-  return found;
-}
-
 std::vector<Slice> all_slices(const Agent& agent) {
-  std::vector<Slice> found = slices("actor", agent.actor);
-  std::ranges::move(slices("critic", agent.critic), std::back_inserter(found));
+  std::vector<Slice> found;
+  add_slices("actor", agent.actor, found);
+  add_slices("critic", agent.critic, found);
   found.push_back({"sigma", agent.critic.end(), {agent.actions}});
   return found;
-}
-
-void put(TensorFile& file, const std::vector<Slice>& parts, const float* flat) {
-  for (const auto& [name, start, shape] : parts) {
-    const std::int64_t size = shape.size() == 2 ? shape[0] * shape[1] : shape[0];
-    file.tensors[name] = {shape, {flat + start, flat + start + size}};
-  }
 }
 
 std::vector<Mlp::Layer> hidden_layers(const Mlp& actor, const Mlp& critic) {
@@ -76,43 +56,29 @@ void Agent::rescale_values(float mean, float deviation) {
 }
 
 void Agent::save_policy(TensorFile& file) const {
-  const Normalizer normalizer(observations);
   file.description["policy"] = "mlp";
   file.description["activation"] = settings.activation;
-  std::vector<Slice> layers = slices("actor", actor);
+  std::vector<Slice> layers;
+  add_slices("actor", actor, layers);
   for (Slice& last : std::span(layers).last(2)) last.shape[0] = actions;
   put(file, layers, parameters.data());
-  put(file, {{"normalizer.mean", 0, {actor_inputs}}}, normalizer.mean.data());
-  put(file, {{"normalizer.scale", 0, {actor_inputs}}}, normalizer.scale.data());
-  file.tensors["normalizer.clip"] = {{1}, {Normalizer::clip}};
+  put_normalizer(file, observations, actor_inputs);
 }
 
 void Agent::save(TensorFile& file) const {
   put(file, all_slices(*this), parameters.data());
-  put(file, {{"optimizer.momentum", 0, {parameters.size()}}}, optimizer.momentum.data());
-  put(file, {{"optimizer.energy", 0, {parameters.size()}}}, optimizer.energy.data());
-  file.description["ppo"] = {
-      {"iterations", iterations},
-      {"decisions", decisions},
-      {"optimizer_steps", optimizer.steps},
-      {"adaptive_rate", adaptive_rate},
-      {"value_mean", value_mean},
-      {"value_deviation", value_deviation},
-      {"log_sigma", settings.log_sigma},
-      {"activation", settings.activation},
-      {"observation_count", observations.count},
-      {"observation_mean", std::vector(observations.mean.begin(), observations.mean.end())},
-      {"observation_variance",
-       std::vector(observations.variance.begin(), observations.variance.end())}};
+  file.description["ppo"] = {{"iterations", iterations},
+                             {"decisions", decisions},
+                             {"adaptive_rate", adaptive_rate},
+                             {"value_mean", value_mean},
+                             {"value_deviation", value_deviation},
+                             {"log_sigma", settings.log_sigma},
+                             {"activation", settings.activation}};
+  put_progress(file, file.description["ppo"], optimizer, observations);
 }
 
 void Agent::restore(const TensorFile& file) {
-  for (const auto& [name, start, shape] : all_slices(*this))
-    std::ranges::copy(file.at(name, shape).values, &parameters[start]);
-  std::ranges::copy(file.at("optimizer.momentum", {parameters.size()}).values,
-                    optimizer.momentum.begin());
-  std::ranges::copy(file.at("optimizer.energy", {parameters.size()}).values,
-                    optimizer.energy.begin());
+  take(file, all_slices(*this), parameters);
   try {
     const Json& saved = file.description.at("ppo");
     if (saved.at("log_sigma") != settings.log_sigma ||
@@ -122,15 +88,11 @@ void Agent::restore(const TensorFile& file) {
     }
     iterations = saved.at("iterations");
     decisions = saved.at("decisions");
-    optimizer.steps = saved.at("optimizer_steps");
+    
     adaptive_rate = saved.at("adaptive_rate");
     value_mean = saved.at("value_mean");
     value_deviation = saved.at("value_deviation");
-    observations.count = saved.at("observation_count");
-    for (Eigen::Index column = 0; column < observations.mean.size(); ++column) {
-      observations.mean[column] = saved.at("observation_mean").at(column);
-      observations.variance[column] = saved.at("observation_variance").at(column);
-    }
+    take_progress(file, saved, optimizer, observations);
   } catch (const Json::exception& error) {
     throw InputError(
         fmt::format("{}: not a complete PPO checkpoint: {}", file.source, error.what()));

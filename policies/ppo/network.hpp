@@ -21,25 +21,31 @@ class Mlp {
     int outputs = 0;
     int weight = 0;  ///< Where its outputs x inputs weights start in the flat vector.
     int bias = 0;
+    bool normalized = false;  ///< If so, LayerNorm's gains and then its shifts follow the biases.
+
+    [[nodiscard]] int end() const { return bias + (normalized ? 3 : 1) * outputs; }
   };
   /// One thread's activations.
   struct Pass {
     std::vector<Matrix> outputs;
+    std::vector<Matrix> sums;  ///< Before LayerNorm.
     std::vector<Matrix> gradients;
   };
 
   /// Its parameters start at `offset` in the flat vector. `activation` is "elu" or "relu".
+  /// `layer_norm` applies to every layer, the last included.
   Mlp(int offset, int inputs, const std::vector<int>& hidden, int outputs,
-      const std::string& activation);
+      const std::string& activation, bool layer_norm = false);
 
   [[nodiscard]] const std::vector<Layer>& layers() const { return layers_; }
-  [[nodiscard]] int end() const { return layers_.back().bias + layers_.back().outputs; }
+  [[nodiscard]] int end() const { return layers_.back().end(); }
 
   void initialize(Vector& parameters, float output_gain, Random& random) const;
   const Matrix& forward(const Vector& parameters, const ConstMatrixView& inputs, Pass& pass) const;
   /// Follows `forward`. Overwrites this network's stretch of `gradient`.
   void backward(const Vector& parameters, const ConstMatrixView& inputs,
-                const Matrix& output_gradient, Pass& pass, Vector& gradient) const;
+                const Matrix& output_gradient, Pass& pass, Vector& gradient,
+ Matrix* input_gradient = nullptr) const;
 
  private:
   std::vector<Layer> layers_;

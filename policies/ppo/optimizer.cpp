@@ -24,7 +24,7 @@ void Optimizer::step(Vector& parameters, const Vector& gradient, float learning_
   update_ = momentum.array() * (1 / (1 - std::pow(momentum_decay, count))) /
             ((energy.array() * (1 / (1 - std::pow(energy_decay, count)))).sqrt() + epsilon);
   parallel_for(static_cast<int>(orthogonal_.size()), [&](int index) {
-    const auto [inputs, outputs, start, end] = orthogonal_[index];
+    const auto [inputs, outputs, start, end, normalized] = orthogonal_[index];
     update_.segment(start, end - start) =
         momentum_decay * momentum.segment(start, end - start) +
         (1 - momentum_decay) * gradient.segment(start, end - start);

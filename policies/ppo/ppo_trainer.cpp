@@ -3,15 +3,6 @@
 #include <deft/progress.hpp>
 
 namespace deft::learning {
-namespace {
-
-/// Rounds up so that every scene has the same number of environments, and fills vector lanes.
-int for_all_scenes(int environments, int scenes) {
-  const int unit = scenes == 1 ? 1 : 16 * scenes;
-  return (environments + unit - 1) / unit * unit;
-}
-
-}  // namespace
 
 Ppo::Ppo(const Context& context)
     : settings(context.task.options().section("ppo")),
@@ -19,9 +10,7 @@ Ppo::Ppo(const Context& context)
       agent(settings, context.task, random),
       environments_(for_all_scenes(settings.environments, context.task.prototype().scene_count())),
       first_interval_(context.task.decision_interval()) {
-  if (context.device != "cpu")
-    throw InputError("device '" + context.device +
-                     "' is not available: this build of ppo learns on the CPU");
+  require_cpu(context);
 }
 
 Metrics Ppo::iterate(Batch& batch, double progress) {

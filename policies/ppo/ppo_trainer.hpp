@@ -1,5 +1,6 @@
 #pragma once
 
+#include "../trainers.hpp"
 #include "learner.hpp"
 
 namespace deft::learning {

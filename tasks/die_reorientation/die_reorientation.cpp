@@ -91,6 +91,11 @@ class DieReorientation : public Copyable<DieReorientation, Env> {
     }
   }
 
+  void describe_actions(Json& description) const override {
+    Env::describe_actions(description);
+    description["new_target_weight"] = setup_->smoothing;
+  }
+
   Outcome advance(const State& state, Random& random) override {
     const BodyState& die = state.objects[0];
     ++steps_;

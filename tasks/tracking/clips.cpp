@@ -98,6 +98,37 @@ void describe_object(Clip& clip) {
   clip.shape_code = shape_code(object);
 }
 
+/// The option "object": one that the reference was not made for, standing where the demo's does.
+std::optional<Object> read_substitute(const Options& options) {
+  options.ignore("object");
+  if (!options.has("object")) return std::nullopt;
+  try {
+    return object_from(options.json()["object"]);
+  } catch (const InputError& error) {
+    options.fail("object", error.what());
+  }
+}
+
+void substitute(Clip& clip, const Object& other) {
+  Object& own = clip.scene.objects[workcell::object];
+  const Pose start{Vec3::Zero(), clip.demo.frames.front().object.orientation};
+  const Pose upright =
+      start.inverse() * Pose{(lowest_point(own, start) - lowest_point(other, {})) * Vec3::UnitZ()};
+  own.solid.reset();
+  own.shapes.clear();
+  for (const Shape& shape : other.shapes) own.shapes.push_back(shape.moved(upright));
+  own.inertia = other.inertia.moved(upright);
+}
+
+/// The option "damping": kd by joint name, as `deft calibrate` finds it.
+void set_damping(const Options& damping, Robot& robot) {
+  for (Actuator& servo : robot.actuators) {
+    const std::string& name = robot.joints[servo.joint].name;
+    if (damping.has(name)) servo.kd = damping.number(name, 0, {0, 1e5});
+    damping.ignore(name);
+  }
+}
+
 void add_take(Clip& clip, const Reference& reference, bool with_keypoints) {
   Take& take = clip.takes.emplace_back(Take{{}, reference.fixtures});
   for (int hand = 0; const Anatomy& limb : clip.limbs)
@@ -128,6 +159,7 @@ Vec3 Clip::draw_center_offset(Random& random) const {
 std::vector<Clip> prepare_clips(const Env::Context& context, const Preparation& preparation) {
   workcell::Robots robots(context.catalog, context.options.text("robot", "auto"));
   const std::vector<Demo> demos = load(context, preparation.task);
+  const std::optional<Object> other_object = read_substitute(context.options);
   std::vector<Clip> clips;
   for (const Demo& demo : demos) {
     const auto namesakes =
@@ -140,6 +172,8 @@ std::vector<Clip> prepare_clips(const Env::Context& context, const Preparation& 
     }
     require_lift(clip);
     clip.scene = workcell::make_scene(robots.for_demo(demo), demo.object, demo.fixtures);
+    clip.max_misplacement = context.options.number("misplacement", 0.01, {0, 0.05});
+    set_damping(context.options.section("damping"), clip.scene.robot);
     for (const workcell::Limb& limb : workcell::limbs_of(clip.scene.robot, demo.left))
       clip.limbs.emplace_back(limb);
   }
@@ -149,7 +183,6 @@ std::vector<Clip> prepare_clips(const Env::Context& context, const Preparation& 
   const int count = static_cast<int>(clips.size());
   parallel_for(count, [&](int index) {
     Clip& clip = clips[index];
-    describe_object(clip);
     const auto retargeter = context.catalog.make<Retargeter>(
         "two_stage", {clip.scene, Options(Json{{"grasp", preparation.grasp}})});
     const Reference reference = retargeter->retarget(clip.demo);
@@ -160,6 +193,8 @@ std::vector<Clip> prepare_clips(const Env::Context& context, const Preparation& 
     for (int copy = 0; copy < copies; ++copy)
       add_take(clip, retargeter->augment(reference, random), preparation.with_keypoints);
     while (clip.aloft < clip.track().last() && !clip.track()[clip.aloft].aloft) ++clip.aloft;
+    if (other_object) substitute(clip, *other_object);
+    describe_object(clip);
     const std::scoped_lock lock(progress_lock);
     context.progress.update("retargeting", static_cast<double>(++done) / count);
   });

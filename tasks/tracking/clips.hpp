@@ -22,6 +22,7 @@ struct Clip {
   std::vector<Anatomy> limbs{};  ///< In the order of the demo's hands.
   std::vector<Take> takes{};
   int aloft = 0;  ///< The first frame in which the reference would pass the Grasp stage.
+  float max_misplacement = 0;  ///< Of the object on the table, per axis, m.
 
   /// In the object's frame, if turning it about this makes no difference.
   std::optional<Vec3> symmetry_axis{};

@@ -22,15 +22,53 @@ void aim(const Anatomy& anatomy, const TrackFrame& frame, Values& command) {
   }
 }
 
+void observe_errors(const Moment& now, const HandAxes& axes, Recorder& out) {
+  const TrackFrame& frame = now.episode.ahead(0);
+  const BodyState wrist = now.wrist();
+  const int joints = now.anatomy().finger_joints;
+  values(out.field("finger_error", joints)) =
+      values(now.joints()).tail(joints) - frame.joints.tail(joints);
+  out.put("wrist_position_error", axes.vector(wrist.pose.position - frame.wrist.pose.position));
+  out.put("wrist_rotation_error",
+          axes.turn(
+              rotation_vector(wrist.pose.orientation * frame.wrist.pose.orientation.conjugate())));
+  out.put("wrist_velocity_error", axes.vector(wrist.velocity - frame.wrist.velocity));
+  out.put("up", axes.vector(Vec3::UnitZ()));
+}
+
+void observe_reference_fingers(const Moment& now, Recorder& out) {
+  const int joints = now.anatomy().finger_joints;
+  values(out.field("reference_fingers", joints)) = now.episode.ahead(2 * lead).joints.tail(joints);
+}
+
+void observe_reference_motion(const Moment& now, const HandAxes& axes, Recorder& out) {
+  const Episode& episode = now.episode;
+  const TrackFrame& soon = episode.ahead(2 * lead);
+  out.put(
+      "reference_object",
+      axes.mirrored(
+          soon.wrist.pose.to_local(soon.object.pose.position).cwiseMax(-0.25F).cwiseMin(0.25F)));
+  out.put("reference_velocity", axes.vector(soon.wrist.velocity));
+  out.put("holding", soon.holding);
+  out.put("since_grasp",
+          ramp(static_cast<float>(episode.frame - episode.track().grasp()), -25, 25));
+}
+
+float phase_of(const Episode& episode) {
+  return ramp(static_cast<float>(episode.frame), 0, static_cast<float>(episode.track().last()));
+}
+
 Compact::Compact(const Options& options)
     : first_share_(options.section("starts").number("first", 0.15, unit_interval)),
       late_share_(options.section("starts").number("late", 0.4, unit_interval)),
       retry_share_(options.section("starts").number("retry", 0.5, unit_interval)),
-      late_margin_(options.section("starts").integer("margin", 90, {1, 10'000})) {}
+      late_margin_(options.section("starts").integer("margin", 90, {1, 10'000})),
+      
+      phase_waves_(options.integer("phase_waves", 0, {0, 16})) {}
 
 void Compact::begin_sensing(const Episode& episode, Senses& senses, const State& state,
                             Random& random) {
-  filter_.begin(episode.anatomy().wrist(state).pose);
+  filter_.begin(episode.anatomy().wrist(state).pose, episode.clip->max_misplacement);
   lost_at_ = -1;
   // An episode that starts late gets the readings that it would have had by then.
   for (int reading = 0; reading <= std::min(episode.start, most_resting_readings); ++reading) {
@@ -45,23 +83,12 @@ void Compact::advance(const Moment& now) {
 }
 
 void Compact::observe(const Moment& now, Recorder& out) const {
-  const Episode& episode = now.episode;
-  const Anatomy& anatomy = episode.anatomy();
-  const TrackFrame& frame = episode.ahead(0);
-  const TrackFrame& soon = episode.ahead(2 * lead);
-  const BodyState wrist = now.wrist();
-  const HandAxes axes(wrist.pose.orientation, anatomy.hand.left);
-  const int joints = anatomy.finger_joints;
+  const Anatomy& anatomy = now.anatomy();
+  const TrackFrame& soon = now.episode.ahead(2 * lead);
+  const HandAxes axes(now.wrist().pose.orientation, anatomy.hand.left);
   const std::size_t fingers = anatomy.hand.fingers.size();
 
-  values(out.field("finger_error", joints)) =
-      values(now.joints()).tail(joints) - frame.joints.tail(joints);
-  out.put("wrist_position_error", axes.vector(wrist.pose.position - frame.wrist.pose.position));
-  out.put("wrist_rotation_error",
-          axes.turn(
-              rotation_vector(wrist.pose.orientation * frame.wrist.pose.orientation.conjugate())));
-  out.put("wrist_velocity_error", axes.vector(wrist.velocity - frame.wrist.velocity));
-  out.put("up", axes.vector(Vec3::UnitZ()));
+  observe_errors(now, axes, out);
   out.put("hand_action", shown_action(anatomy));
   std::ranges::transform(now.senses.touch(anatomy), out.field("touch", fingers).begin(),
                          [](float force) { return std::sqrt(force); });
@@ -69,24 +96,21 @@ void Compact::observe(const Moment& now, Recorder& out) const {
   out.put("object_slip", axes.mirrored(filter_.slip()));
   out.put("object_twist", axes.mirrored_turn(filter_.twist()));
 
-  values(out.field("reference_fingers", joints)) = soon.joints.tail(joints);
+  observe_reference_fingers(now, out);
   values(out.field("reference_gaps", fingers)) = soon.pad_gaps.head(fingers).cwiseMin(0.03F);
   auto normals = out.vectors("reference_normals", fingers);
   for (int finger = 0; finger < normals.cols(); ++finger)
     normals.col(finger) = axes.mirrored(soon.normals.col(finger));
-  out.put(
-      "reference_object",
-      axes.mirrored(
-          soon.wrist.pose.to_local(soon.object.pose.position).cwiseMax(-0.25F).cwiseMin(0.25F)));
-  out.put("reference_velocity", axes.vector(soon.wrist.velocity));
-  out.put("holding", soon.holding);
-  out.put("since_grasp",
-          ramp(static_cast<float>(episode.frame - episode.track().grasp()), -25, 25));
+  observe_reference_motion(now, axes, out);
 
   out.put("mean_object_slip", axes.mirrored(filter_.mean_slip()));
   out.put("mean_object_twist", axes.mirrored_turn(filter_.mean_twist()));
-  out.put("phase",
-          ramp(static_cast<float>(episode.frame), 0, static_cast<float>(episode.track().last())));
+  const float phase = phase_of(now.episode);
+  out.put("phase", phase);
+  for (int wave = 0; wave < phase_waves_; ++wave) {
+    const float angle = std::ldexp(2 * pi * phase, wave);
+    out.put("phase_wave", std::array{std::sin(angle), std::cos(angle)});
+  }
 }
 
 void Compact::observe_privileged(const Moment& now, Recorder& out) const {
@@ -156,8 +180,9 @@ int Compact::choose_start(const Track& track, Random& random) const {
 
 Outcome Compact::training_outcome(const Moment& now) const {
   if (lost(now.judge)) return Outcome::terminated;
-  return now.episode.frame >= now.episode.track().last() + final_hold ? Outcome::timed_out
-                                                                      : Outcome::running;
+  return now.episode.frame >= now.episode.track().last() + final_hold
+             ? Outcome::timed_out
+             : Outcome::running;
 }
 
 }  // namespace deft::tracking

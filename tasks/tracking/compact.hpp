@@ -31,6 +31,10 @@ class HandAxes {
   Vec3 mirror_;
 };
 
+inline HandAxes reference_axes(const Episode& episode, int ahead) {
+  return {episode.ahead(ahead).wrist.pose.orientation, episode.anatomy().hand.left};
+}
+
 /// 1 for a pad that lies on the object in the reference, 0 for one that is well clear.
 inline float pressing(const TrackFrame& frame, int finger) {
   return 1 - ramp(frame.pad_gaps[finger], 0.003F, 0.012F);
@@ -43,6 +47,13 @@ inline Eigen::Map<const Values> values(std::span<const float> room) {
 
 /// Turns wanted positions into targets that follow `frame`'s motion, within the command ranges.
 void aim(const Anatomy& anatomy, const TrackFrame& frame, Values& command);
+
+// The parts of the observation that need no sensor, and so also serve a student.
+void observe_errors(const Moment& now, const HandAxes& axes, Recorder& out);
+void observe_reference_fingers(const Moment& now, Recorder& out);
+void observe_reference_motion(const Moment& now, const HandAxes& axes, Recorder& out);
+/// How far the reference has come, from 0 to 1.
+float phase_of(const Episode& episode);
 
 class Compact : public Interface {
  public:
@@ -65,7 +76,7 @@ class Compact : public Interface {
 
  private:
   float first_share_, late_share_, retry_share_;
-  int late_margin_;
+  int late_margin_,  phase_waves_;
 
   ObjectFilter filter_;
   int lost_at_ = -1;  ///< The frame in which the last episode lost the object, if it did.

@@ -1,4 +1,6 @@
 // The baselines' actions: a step for each arm joint, and a position for each finger joint.
+#include <nlohmann/json.hpp>
+
 #include "compact.hpp"
 
 namespace deft::tracking {
@@ -46,10 +48,22 @@ class Direct : public Compact {
 
   void observe(const Moment& now, Recorder& out) const override {
     Compact::observe(now, out);
+    observe_memory(now, out);
+  }
+
+   void observe_memory(const Moment& /*now*/, Recorder& out) const override {
     out.put("reference_action", std::span(reference_action_));
   }
 
+  void describe_actions(const Anatomy& /*anatomy*/, Json& description) const override {
+    description.update({{"meaning",
+                         "clamped to [-1, 1]; a step from each arm joint's position, then each "
+                         "finger joint's target from lower to upper"},
+                        {"arm_step_rad", longest_arm_step}});
+  }
+
  private:
+
   [[nodiscard]] std::span<const float> shown_action(const Anatomy& anatomy) const override {
     return std::span<const float>(departure_).first(anatomy.arm_joints);
   }

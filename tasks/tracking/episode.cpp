@@ -14,7 +14,7 @@ void Episode::set_up(State& state, Dynamics& dynamics, Random& random) {
   conditions = {.mass = random.uniform(0.01F, 0.15F),
                 .friction_scale = random.uniform(1, 2.5F),
                 .center_offset = clip->draw_center_offset(random),
-                .misplacement = random.in_cube(max_misplacement).cwiseProduct(Vec3(1, 1, 0)),
+                .misplacement = random.in_cube(clip->max_misplacement).cwiseProduct(Vec3(1, 1, 0)),
                 .delay = random.below(max_action_delay + 1)};
   Dynamics::Body& body = dynamics.objects[workcell::object];
   body = {conditions.mass, conditions.center_offset, body.friction * conditions.friction_scale};
@@ -48,6 +48,7 @@ Senses::Senses(const Catalog& catalog, const Scene& scene, bool biased)
       pose_(catalog, "object_pose",
             {scene, Options(Json{{"latency", pose_latency},
                                  {"position_bias", biased ? adverse_bias : 0}})}),
+      force_(touch_.handle("force")),
       reading_(touch_.handle("reading")),
       averaged_(touch_.handle("averaged")),
       position_(pose_.handle("position")),

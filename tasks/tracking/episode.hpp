@@ -9,7 +9,7 @@ namespace deft::tracking {
 
 inline constexpr int max_action_delay = 3;  ///< Control steps.
 inline constexpr int pose_latency = 2;
-inline constexpr float max_misplacement = 0.01F;  ///< Of the object on the table, per axis, m.
+
 /// The object must still be at its goal this many steps after the reference ends.
 inline constexpr int final_hold = 15;
 
@@ -64,6 +64,10 @@ class Senses {
   [[nodiscard]] std::span<const float> touch(const Anatomy& limb) const {
     return touch_[reading_].subspan(limb.first_finger, limb.hand.fingers.size());
   }
+  /// The unit direction of the force on a pad, in its frame; zero without touch.
+  [[nodiscard]] Vec3 touch_direction(const Anatomy& limb, int finger) const {
+    return touch_.vector(force_, limb.first_finger + finger).normalized();
+  }
   /// Without the noise: for rewards and critics.
   [[nodiscard]] std::span<const float> true_touch(const Anatomy& limb) const {
     return touch_[averaged_].subspan(limb.first_finger, limb.hand.fingers.size());
@@ -72,7 +76,7 @@ class Senses {
 
  private:
   MountedSensor touch_, pose_;
-  MountedSensor::Handle reading_, averaged_, position_, orientation_;
+  MountedSensor::Handle force_, reading_, averaged_, position_, orientation_;
 };
 
 /// Holds the last few commands back, as the real robot's control loop does.

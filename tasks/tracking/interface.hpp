@@ -39,13 +39,21 @@ class Interface {
   virtual void observe_privileged(const Moment& now, Recorder& out) const = 0;
   virtual void reward(const Moment& now, Recorder& terms) const = 0;
 
+  virtual void describe_actions(const Anatomy& anatomy, Json& description) const = 0;
+
+  // For students only.
+  /// Records what a student is shown of this interface's own state.
+  virtual void observe_memory(const Moment& /*now*/, Recorder& /*out*/) const {}
+  /// Records the right values of the actions that only a student has.
+  virtual void observe_labels(const Moment& /*now*/, Recorder& /*out*/) const {}
+
   // For training only.
   [[nodiscard]] virtual int choose_start(const Track& track, Random& random) const = 0;
   [[nodiscard]] virtual Outcome training_outcome(const Moment& now) const = 0;
 };
 
 /// Corrections to the reference, from a short observation in the wrist's frame.
-std::unique_ptr<Interface> make_residual_interface(const Options& options);
+std::unique_ptr<Interface> make_residual_interface(const Options& options, bool student);
 /// Joint targets, from the same observation and the action that would replay the reference.
 std::unique_ptr<Interface> make_direct_interface(const Options& options);
 /// Dex-X's own. It needs tracks with keypoints.

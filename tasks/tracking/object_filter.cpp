@@ -9,7 +9,8 @@ constexpr float longest_mean = 18;  // Readings.
 
 }  // namespace
 
-void ObjectFilter::begin(const Pose& wrist) {
+void ObjectFilter::begin(const Pose& wrist, float max_misplacement) {
+  max_misplacement_ = max_misplacement;
   count_ = held_count_ = 0;
   mean_offset_ = mean_turn_ = misplacement_ = bias_ = slip_ = twist_ = mean_slip_ = mean_twist_ =
       Vec3::Zero();
@@ -26,9 +27,9 @@ void ObjectFilter::add_resting(const Pose& reading, const TrackFrame& frame) {
       count_;
 
   const float variance = square(reading_noise) / count_;
-  const Vec3 limit(max_misplacement, max_misplacement, 0);
+  const Vec3 limit(max_misplacement_, max_misplacement_, 0);
   const bool possible = (mean_offset_.cwiseAbs() - limit).maxCoeff() < 3.5F * std::sqrt(variance);
-  const float trust = square(max_misplacement) / (square(max_misplacement) + 3 * variance);
+  const float trust = square(max_misplacement_) / (square(max_misplacement_) + 3 * variance);
   misplacement_ =
       possible ? Vec3((trust * mean_offset_).cwiseMax(-limit).cwiseMin(limit)) : Vec3::Zero();
   bias_ = possible ? Vec3::Zero() : mean_offset_;

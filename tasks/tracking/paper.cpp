@@ -1,6 +1,7 @@
 // Dex-X's actions, curricula and termination.
 #include "paper.hpp"
 
+#include <nlohmann/json.hpp>
 #include <numbers>
 
 namespace deft::tracking::paper {
@@ -52,6 +53,16 @@ class Paper : public Copyable<Paper, Interface> {
   }
   void reward(const Moment& now, Recorder& terms) const override {
     paper::reward(now, change_, terms);
+  }
+
+  void describe_actions(const Anatomy& /*anatomy*/, Json& description) const override {
+    description.update(
+        {{"meaning",
+          "clamped to [-1, 1]; a step from each arm joint's position, then each finger joint's "
+          "target from lower to upper; targets are then filtered"},
+         {"arm_step_rad", arm_step},
+         {"new_arm_target_weight", arm_filter},
+         {"new_hand_target_weight", hand_filter}});
   }
 
   [[nodiscard]] int choose_start(const Track& track, Random& random) const override {

@@ -5,6 +5,10 @@
 
 namespace deft::tracking::paper {
 
+/// The part of `observe` that a student keeps, apart from touch.
+void observe_motion(const Moment& now, Recorder& out);
+/// Touch, and the channels that are reserved for contact positions.
+void observe_touch(const Moment& now, std::span<const float> touch, Recorder& out);
 void observe(const Moment& now, Recorder& out);
 void observe_privileged(const Moment& now, Recorder& out);
 

@@ -21,12 +21,11 @@ void put_future(const Episode& episode, Recorder& out, std::string_view name, st
 
 }  // namespace
 
-void observe(const Moment& now, Recorder& out) {
+void observe_motion(const Moment& now, Recorder& out) {
   const Anatomy& anatomy = now.anatomy();
   const TrackFrame& next = now.episode.ahead(1);
   const BodyState wrist = now.wrist();
   const auto joints = now.joints().subspan(anatomy.arm_joints);
-  const std::size_t fingers = anatomy.hand.fingers.size();
 
   out.put("hand_joints", joints);
   std::ranges::transform(joints, out.field("hand_cosines", joints.size()).begin(),
@@ -60,10 +59,19 @@ void observe(const Moment& now, Recorder& out) {
 
   out.put("target_object_position", next.object.pose.position);
   out.put("target_object_orientation", next.object.pose.orientation);
-  out.put("target_tip_distances", std::span(next.tip_distances.data(), fingers));
+  }
+
+void observe_touch(const Moment& now, std::span<const float> touch, Recorder& out) {
+  out.put("touch", touch);
+  put_zeros(out, "reserved_contact_positions", 3 * now.anatomy().hand.fingers.size());
+}
+
+void observe(const Moment& now, Recorder& out) {
+  observe_motion(now, out);
+  out.put("target_tip_distances",
+          std::span(now.episode.ahead(1).tip_distances.data(), now.anatomy().hand.fingers.size()));
   out.put("shape_code", now.episode.clip->shape_code);
-  out.put("touch", now.senses.touch(anatomy));
-  put_zeros(out, "reserved_contact_positions", 3 * fingers);
+  observe_touch(now, now.senses.touch(now.anatomy()), out);
   const Pose seen = now.senses.object_pose();
   out.put("sensed_object_position", seen.position);
   out.put("sensed_object_orientation", seen.orientation);

@@ -10,9 +10,11 @@ namespace {
 
 std::unique_ptr<Interface> make_interface(const Options& options, Preparation& preparation) {
   const std::string name = options.choice("interface", {"residual", "direct", "paper"});
-  preparation.with_keypoints = name == "paper";
+  const bool student = options.has("student");
+  preparation.with_keypoints = name == "paper" || (student && Student::needs_keypoints(options));
   if (name == "paper") return make_paper_interface();
-  return name == "direct" ? make_direct_interface(options) : make_residual_interface(options);
+  return name == "direct" ? make_direct_interface(options)
+                          : make_residual_interface(options, student);
 }
 
 std::string_view prefix_of(const Moment& now) { return now.episode.hand == 0 ? "" : "second_"; }
@@ -28,6 +30,9 @@ struct TrackingEnv::Setup {
         interface(make_interface(context.options, preparation)),
         clips(prepare_clips(context, preparation)) {
     for (const Clip& clip : clips) rules.push_back(make_rule(clip));
+    if (!context.options.has("student")) return;
+    deployed = context.options.has("deployed") && context.options.flag("deployed", false);
+    for (const Clip& clip : clips) students.emplace_back(context, clip, deployed);
   }
 
   bool training;
@@ -36,6 +41,8 @@ struct TrackingEnv::Setup {
   std::unique_ptr<const Interface> interface;
   std::vector<Clip> clips;
   std::vector<std::unique_ptr<const Rule>> rules;
+  std::vector<Student> students;  // One for each clip, or none.
+  bool deployed = false;
 };
 
 TrackingEnv::TrackingEnv(const Context& context, Preparation preparation, RuleMaker make_rule)
@@ -43,13 +50,16 @@ TrackingEnv::TrackingEnv(const Context& context, Preparation preparation, RuleMa
       interfaces_(preparation.hands, Cloned(*setup_->interface)),
       episode_{.clip = setup_->clips.data()},
       senses_(context.catalog, episode_.clip->scene, setup_->condition == "adverse"),
-      judge_(*setup_->rules.front()) {}
+      judge_(*setup_->rules.front()) {
+  if (!setup_->students.empty()) student_.emplace(setup_->students.front());
+}
 
 int TrackingEnv::scene_count() const { return static_cast<int>(setup_->clips.size()); }
 
 void TrackingEnv::select_scene(int index) {
   episode_.clip = &setup_->clips[index];
   judge_ = Judge(*setup_->rules[index]);
+  if (student_) student_.emplace(setup_->students[index]);
 }
 
 int TrackingEnv::action_size() const {
@@ -68,6 +78,10 @@ void TrackingEnv::reset(State& start, Dynamics& dynamics, Random& random) {
     episode_.start = setup_->start == "first" ? 0 : random.below(track.last() * 98 / 100);
   }
   episode_.set_up(start, dynamics, random);
+  if (!setup_->deployed) return;
+  // A real robot brings its own delay, and its user needs the object's proper place.
+  episode_.conditions.delay = 0;
+  start.objects[workcell::object] = episode_.ahead(0).object;
 }
 
 void TrackingEnv::begin(const State& state, Random& random) {
@@ -75,6 +89,7 @@ void TrackingEnv::begin(const State& state, Random& random) {
   judge_.begin(episode_, state);
   each_hand(state, [&](Interface& interface, const Moment& now) {
     interface.begin(now.episode, senses_, state, random);
+    if (student_ && !setup_->deployed) student_->simulate(now, /*first=*/true, random);
   });
 }
 
@@ -86,6 +101,11 @@ void TrackingEnv::act(std::span<const float> action, const State& state, std::sp
   });
 }
 
+void TrackingEnv::describe_actions(Json& description) const {
+  Env::describe_actions(description);
+  setup_->interface->describe_actions(episode_.anatomy(), description);
+}
+
 Outcome TrackingEnv::advance(const State& state, Random& random) {
   ++episode_.frame;
   senses_.update(state, random);
@@ -93,11 +113,12 @@ Outcome TrackingEnv::advance(const State& state, Random& random) {
   Outcome outcome = Outcome::running;
   each_hand(state, [&](Interface& interface, const Moment& now) {
     interface.advance(now);
+    if (student_ && !setup_->deployed) student_->simulate(now, /*first=*/false, random);
     if (setup_->training && outcome != Outcome::terminated)
       outcome = interface.training_outcome(now);
   });
   if (setup_->training) return outcome;
-  if (judge_.strayed()) return Outcome::terminated;
+  if (judge_.strayed() && !setup_->deployed) return Outcome::terminated;
   return episode_.frame >= episode_.track().last() + final_hold ? Outcome::timed_out
                                                                 : Outcome::running;
 }
@@ -110,14 +131,16 @@ void TrackingEnv::reward(const State& state, Recorder& terms) const {
 void TrackingEnv::observe(const State& state, Recorder& out) const {
   each_hand(state, [&](const Interface& interface, const Moment& now) {
     out.set_prefix(prefix_of(now));
-    interface.observe(now, out);
+    student_ ? student_->observe(now, interface, out) : interface.observe(now, out);
   });
 }
 
 void TrackingEnv::observe_privileged(const State& state, Recorder& out) const {
   each_hand(state, [&](const Interface& interface, const Moment& now) {
     out.set_prefix(prefix_of(now));
-    interface.observe_privileged(now, out);
+    if (!student_) return interface.observe_privileged(now, out);
+    interface.observe(now, out);
+    interface.observe_labels(now, out);
   });
 }
 

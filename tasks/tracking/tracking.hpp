@@ -1,7 +1,7 @@
 // The base of tasks in which a robot follows retargeted demos.
 #pragma once
 
-#include "interface.hpp"
+#include "student.hpp"
 
 namespace deft::tracking {
 
@@ -21,11 +21,16 @@ class TrackingEnv : public Env {
   void reset(State& start, Dynamics& dynamics, Random& random) override;
   void begin(const State& state, Random& random) override;
   void act(std::span<const float> action, const State& state, std::span<float> targets) override;
+  void describe_actions(Json& description) const override;
   Outcome advance(const State& state, Random& random) override;
 
   void reward(const State& state, Recorder& terms) const override;
   void observe(const State& state, Recorder& out) const override;
   void observe_privileged(const State& state, Recorder& out) const override;
+  [[nodiscard]] bool is_student() const override { return student_.has_value(); }
+  bool sense(const State& state, const Readings& readings) override {
+    return student_ && student_->take(state, readings);
+  }
 
   [[nodiscard]] float score() const override { return judge_.succeeded() ? 1 : 0; }
   void report(Json& episode) const override;
@@ -47,6 +52,7 @@ class TrackingEnv : public Env {
   Episode episode_;
   Senses senses_;
   Judge judge_;
+  std::optional<Student> student_;
 };
 
 /// A RuleMaker for a rule that is made from its clip.

@@ -18,6 +18,13 @@ enum class Outcome : unsigned char {
   timed_out,   ///< Cut short: a trainer adds the value of the final observation.
 };
 
+/// What a real robot senses besides its joints. What a student does not use may be empty.
+struct Readings {
+  std::span<const float> depth{};  ///< An image of the task's DepthCamera.
+  /// In newtons, thumb first: a magnitude for each pad, or three components in its frame.
+  std::span<const float> fingertip_forces{};
+};
+
 /// A task, written for one environment against State, whatever the backend.
 ///
 /// The plugin's constructor runs once; each environment is a clone, so share large data through
@@ -51,6 +58,8 @@ class Env {
   /// Maps an action to one target per actuator. `targets` arrives holding the previous ones, or
   /// the joints' positions at the start. By default [-1, 1] spans each command range.
   virtual void act(std::span<const float> action, const State& state, std::span<float> targets);
+  /// Says in words and figures what `act` does, for exported policies.
+  virtual void describe_actions(Json& description) const;
   /// Follows a physics step.
   virtual Outcome advance(const State& state, Random& random) = 0;
 
@@ -60,6 +69,14 @@ class Env {
   virtual void observe(const State& state, Recorder& out) const = 0;
   /// Records what the critic sees in addition.
   virtual void observe_privileged(const State& /*state*/, Recorder& /*out*/) const {}
+
+  /// Whether the option "student" was given and understood. The actor then sees only what a real
+  /// robot can sense. The privileged values are the teacher's observation, followed by the right
+  /// values of any actions that the student has after the teacher's.
+  [[nodiscard]] virtual bool is_student() const { return false; }
+  /// For a student with the option "deployed": takes the readings that the next observation is
+  /// made from. Returns false if they are unusable, and throws InputError if their sizes are wrong.
+  virtual bool sense(const State& /*state*/, const Readings& /*readings*/) { return false; }
 
   /// How well the episode went; higher is better. Checkpoints are chosen by its mean.
   [[nodiscard]] virtual float score() const = 0;

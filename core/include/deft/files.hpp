@@ -5,6 +5,7 @@
 #include <filesystem>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace deft {
 
@@ -19,6 +20,9 @@ std::string read_file(const Path& path, std::size_t max_bytes = max_file_bytes);
 
 /// Readers see the old content or the new, never a part, even if the disk fills or power fails.
 void write_file(const Path& path, std::string_view bytes);
+
+/// Throws InputError unless the file could be made and has one of the extensions, such as ".csv".
+void check_output(const Path& file, const std::vector<std::string>& extensions);
 
 /// Accepts comments and a byte-order mark; refuses repeated keys. Errors start with `source`.
 Json parse_json(std::string_view text, const std::string& source);

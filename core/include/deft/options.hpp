@@ -34,6 +34,10 @@ class Options {
   [[nodiscard]] std::vector<int> integers(const std::string& key, const std::vector<int>& fallback,
                                           Bounds bounds = {}) const;
   [[nodiscard]] std::vector<std::string> texts(const std::string& key) const;
+  /// A list as long as `fallback`.
+  [[nodiscard]] std::vector<float> numbers(const std::string& key,
+                                           const std::vector<double>& fallback,
+                                           Bounds bounds = {}) const;
   /// A pair [low, high].
   [[nodiscard]] Bounds interval(const std::string& key, Bounds fallback, Bounds bounds = {}) const;
   [[nodiscard]] Options section(const std::string& key) const;

@@ -1,4 +1,4 @@
-// Dex-X's Table 1: each task from demonstrations, by deft's teacher and by three baselines.
+// The papers' tables. Each trains and scores the cells that its folder lacks, in run folders.
 #pragma once
 
 #include <deft/training.hpp>
@@ -6,21 +6,26 @@
 namespace deft {
 
 struct TableSettings {
-  double minutes = 3;  ///< Of learning, for each cell.
+  double minutes = 0;  ///< Of learning, for each cell; 0 for the table's own.
   int episodes = 256;
-  std::vector<std::string> tasks{};     ///< The rows to make; by default, all.
+  std::vector<std::string> rows{};     ///< The rows to make; by default, all.
   std::vector<std::string> settings{};  ///< "key=value" changes to every recipe.
   std::uint64_t seed = 0;
-  Path out{};  ///< By default runs/dexx-MINUTES.
+  Path out{};  ///< By default runs/NAME-MINUTES.
   Progress progress{};
   const std::atomic<bool>* stop = nullptr;
 };
 
-/// Trains and scores the cells that `out` lacks, each in a run folder of its own. The result holds
-/// "rows": the evaluation of each finished cell, by task and trainer; and each trainer's "average".
+/// Dex-X's Table 1: each task by deft's teacher and by three baselines. The result holds "rows": the
+/// evaluation of each finished cell, by task and trainer; and each trainer's "average".
 Json make_dexx_table(const Catalog& catalog, const TableSettings& settings);
 
 /// That result as a Markdown table.
 std::string format_dexx_table(const Json& table);
+
+/// Students with each set of senses, of one pick-up teacher, with the object up to 3 cm from its
+/// place; and the full student on other objects. The result holds "rows": evaluations by name.
+Json make_ablation_table(const Catalog& catalog, const TableSettings& settings);
+std::string format_ablation_table(const Json& table);
 
 }  // namespace deft

@@ -11,6 +11,8 @@ namespace deft {
 /// A task's recipe: "fast", "paper" or a file. A file overlays the recipe that its "base" key
 /// names, or "fast". A task that ships no "fast" recipe runs on its defaults.
 Options load_recipe(const Catalog& catalog, const std::string& task, const std::string& recipe);
+/// The same among the recipes in another plugin's data directory.
+Options load_recipe(const Path& directory, const std::string& recipe);
 bool ships_recipe(const Catalog& catalog, const std::string& task, const std::string& recipe);
 
 /// A task plugin set up with its options: the environment to clone, and what it puts out.

@@ -10,12 +10,21 @@
 namespace deft {
 
 inline constexpr const char* policy_file_name = "policy.safetensors";
+/// The task's name in the file of a student that has more than one.
+inline constexpr const char* several_tasks = "several";
 
 /// A policy file for `task` with its description filled in and no tensors yet.
 TensorFile describe_policy(const Task& task, int decision_interval);
 
-/// Reads POLICY: a policy file, a run folder, or the name of a task that ships one.
+/// Reads POLICY: a policy file, a run folder, the name of a task that ships one, or TASK:student.
 TensorFile read_policy(const Catalog& catalog, const std::string& policy);
+
+/// Leaves a student of several tasks with the one named. Throws InputError if it has no such task.
+void keep_task(TensorFile& file, const std::string& task);
+
+/// Throws InputError if the file was made for other observations, naming the first that differs.
+std::shared_ptr<Policy> make_policy(const Catalog& catalog, const TensorFile& file,
+                                    const Layout& observations, int action_size);
 
 /// A policy together with the task as it was trained on, set up for evaluation.
 class TrainedPolicy {

@@ -28,7 +28,7 @@ class Trainer {
 
   /// How many environments the Batch should have.
   [[nodiscard]] virtual int environments() const = 0;
-  /// If not, the run ends after one round, whatever its budget.
+  /// Asked after each round. If not, the run ends, whatever its budget.
   [[nodiscard]] virtual bool learns() const { return true; }
   /// One round of collecting and learning. `progress` is the share of the budget already spent.
   virtual Metrics iterate(Batch& batch, double progress) = 0;

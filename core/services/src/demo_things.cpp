@@ -150,3 +150,9 @@ std::vector<Object> read_fixtures(const Entry& list, const Axes& axes) {
 }
 
 }  // namespace deft::demo
+
+deft::Object deft::object_from(const Json& description) {
+  const demo::Entry entry(description, "");
+  return demo::made_of(
+      "object", demo::read_shapes(entry, entry.has("box") ? "box" : "shapes", 1), demo::Draft{}.mass);
+}

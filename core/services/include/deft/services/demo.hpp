@@ -60,6 +60,9 @@ struct Demo {
 /// From one of the first hand's fingertips to the object's surface, m.
 float tip_distance(const DemoFrame& frame, const Object& object, int finger);
 
+/// An object from the "box" or "shapes" key that a demo.json would have. Throws InputError.
+Object object_from(const Json& description);
+
 /// The demo.json files that `name` stands for: itself, its folder, a folder of such folders, or a
 /// demo shipped with a task. Throws InputError.
 std::vector<Path> find_demos(const Catalog& catalog, const std::string& name);

@@ -1,0 +1,16 @@
+// Dex-X's arm calibration: the damping with which the simulated arm follows a sine as the real one does.
+#pragma once
+
+#include <deft/catalog.hpp>
+
+namespace deft {
+
+/// Writes the targets to replay as a .csv: 0.3 rad at 0.2 Hz on each arm joint in turn.
+Json write_sweep(const Catalog& catalog, const std::string& robot, const Path& out);
+
+/// `log` is such a file with a column of measured positions for each joint. The result has each
+/// joint's damping, with the correlation, lag and error before and after, and "set": the option
+/// that applies it to a task.
+Json calibrate_arm(const Catalog& catalog, const std::string& robot, const Path& log);
+
+}  // namespace deft

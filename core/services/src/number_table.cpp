@@ -1,0 +1,63 @@
+#include "number_table.hpp"
+
+#include <fmt/format.h>
+
+#include <boost/algorithm/string/trim.hpp>
+#include <boost/tokenizer.hpp>
+#include <charconv>
+#include <cmath>
+#include <deft/error.hpp>
+#include <sstream>
+
+namespace deft {
+
+NumberTable::NumberTable(const Path& file) : source_(file.string()) {
+  constexpr std::size_t max_bytes = std::size_t{64} << 20U;
+  std::string text = read_file(file, max_bytes);
+  if (text.starts_with("\xEF\xBB\xBF")) text.erase(0, 3);
+  if (text.find('\0') != std::string::npos)
+    throw InputError(source_ + ": not UTF-8 text; save it as that");
+  // Where the comma is the decimal mark, spreadsheets separate with semicolons.
+  const bool semicolons = text.find(';') < text.find('\n');
+  if (semicolons) std::ranges::replace(text, ',', '.');
+  const boost::escaped_list_separator<char> separator("", semicolons ? ";" : ",", "\"");
+  std::istringstream lines(text);
+  int number = 0;
+  for (std::string line; std::getline(lines, line);) {
+    ++number;
+    std::vector<std::string> cells;
+    for (const std::string& cell : boost::tokenizer(line, separator))
+      cells.push_back(boost::trim_copy(cell));
+    if (std::ranges::all_of(cells, &std::string::empty)) continue;
+    if (headings_.empty()) {
+      headings_ = cells;
+      continue;
+    }
+    lines_.push_back(number);
+    if (cells.size() != headings_.size())
+      fail(rows_.size(), fmt::format("{} cells under {} headings", cells.size(), headings_.size()));
+    rows_.push_back(std::move(cells));
+  }
+}
+
+std::vector<double> NumberTable::column(const std::string& heading) const {
+  if (std::ranges::count(headings_, heading) != 1) {
+    throw InputError(fmt::format("{}: it needs one column '{}', and has {}", source_, heading,
+                                 std::ranges::count(headings_, heading)));
+  }
+  const int index = index_of("column", heading, headings_);
+  std::vector<double> values(rows_.size());
+  for (std::size_t row = 0; row < rows_.size(); ++row) {
+    const std::string& cell = rows_[row][index];
+    const auto [end, error] = std::from_chars(cell.data(), cell.data() + cell.size(), values[row]);
+    if (error != std::errc() || end != cell.data() + cell.size() || !std::isfinite(values[row]))
+      fail(row, fmt::format("{} is '{:.40}', not a finite number", heading, cell));
+  }
+  return values;
+}
+
+void NumberTable::fail(std::size_t row, const std::string& cause) const {
+  throw InputError(fmt::format("{}, line {}: {}", source_, lines_[row], cause));
+}
+
+}  // namespace deft

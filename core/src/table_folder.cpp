@@ -1,0 +1,92 @@
+#include "table_folder.hpp"
+
+#include <fmt/format.h>
+
+#include <deft/error.hpp>
+#include <deft/evaluation.hpp>
+#include <deft/threads.hpp>
+
+#include "run_folder.hpp"
+
+namespace deft {
+
+TableFolder::TableFolder(const std::string& name, const TableSettings& settings, double minutes)
+    : name_(name),
+      settings_(settings),
+      minutes_(settings.minutes == 0 ? minutes : settings.minutes),
+      path_(settings.out.empty() ? Path("runs") / fmt::format("{}-{}", name, minutes_) : settings.out) {
+  namespace fs = std::filesystem;
+  if (!(minutes_ > 0) || settings.episodes < 1 || settings.episodes > max_episodes)
+    throw InputError(fmt::format(
+        "a table needs a positive number of minutes, and from 1 to {} episodes", max_episodes));
+  const Json terms = {{"version", 1},
+                      {"minutes", minutes_},
+                      {"threads", thread_count()},
+                      {"episodes", settings.episodes},
+                      {"seed", settings.seed},
+                      {"settings", settings.settings}};
+  const Path file = path_ / "table.json";
+  if (!fs::exists(file)) {
+    if (fs::exists(path_) && !fs::is_empty(path_))
+      throw InputError(
+          fmt::format("{}: already exists and is not a table; choose another --out", path_.string()));
+    write_json(RunFolder::claim(path_, "") / file.filename(), terms);
+  }
+  const Json stored = read_json(file);
+  for (const auto& [key, value] : terms.items()) {
+    if (const Json found = stored.contains(key) ? stored[key] : Json(); found != value) {
+      throw InputError(fmt::format(
+          "{}: its cells were made with {} {}, not {}; give the same, or choose another --out",
+          file.string(), key, found.dump(), value.dump()));
+    }
+  }
+}
+
+void TableFolder::train(const std::string& cell, TrainingSettings training,
+                        const std::function<void(const TrainingSettings&)>& run) const {
+  const Path folder = path_ / cell;
+  if (stopped() || std::filesystem::exists(folder / "eval.json")) return;
+  training.settings.insert(training.settings.end(), settings_.settings.begin(), settings_.settings.end());
+  training.settings.push_back(fmt::format("run.closing_episodes={}", settings_.episodes));
+  training.seed = settings_.seed;
+  training.progress = settings_.progress;
+  training.stop = settings_.stop;
+  if (std::filesystem::exists(RunFolder::checkpoint_in(folder))) {
+    training.resume = folder;
+  } else {
+    training.out = folder;
+    training.minutes = minutes_;
+  }
+  run(training);
+}
+
+Json TableFolder::read(const std::string& cell) const {
+  const Path file = path_ / cell / "eval.json";
+  if (!std::filesystem::exists(file)) return {};
+  Json result = read_json(file);
+  if (!result.contains("success_rate") || !result["success_rate"].is_number())
+    throw InputError(file.string() + ": it has no success_rate; delete it to score that cell again");
+  return result;
+}
+
+Json TableFolder::header() const {
+  return {{"table", name_},
+          {"out", path_.string()},
+          {"minutes", minutes_},
+          {"threads", thread_count()},
+          {"physics", "bullet"},
+          {"episodes", settings_.episodes},
+          {"interrupted", stopped()},
+          {"rows", Json::object()}};
+}
+
+std::string percentage(const Json& cell, const std::string& key) {
+  if (!cell.contains(key)) return "-";
+  std::string text = fmt::format("{:.1f}", 100 * cell[key].get<double>());
+  if (const Json interval = cell.value(key + "_ci95", Json()); interval.is_array())
+    text += fmt::format(" ({:.0f}-{:.0f})", 100 * interval.at(0).get<double>(),
+                        100 * interval.at(1).get<double>());
+  return text;
+}
+
+}  // namespace deft

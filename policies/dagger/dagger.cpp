@@ -1,0 +1,199 @@
+// Dex-X's Algorithm 2: the teacher labels the states that a mixture of it and the student visits.
+#include <fmt/format.h>
+
+#include <deft/batch.hpp>
+#include <deft/threads.hpp>
+#include <trainers.hpp>
+
+#include "student_network.hpp"
+#include "teachers.hpp"
+
+namespace deft::learning {
+namespace {
+
+/// A minibatch is split into this many parts whatever the threads, so they do not change a run.
+constexpr int shards = 4;
+constexpr double most_buffer_bytes = 5e9;
+
+/// The recipe's "dagger" section. docs/student.md explains each key.
+struct DaggerSettings {
+  explicit DaggerSettings(const Options& options)
+      : environments(options.integer("environments", 256, {1, 65'536})),
+        rollout(options.integer("rollout", 2048, {1, 1 << 20})),
+        rounds(options.integer("rounds", 0, non_negative)),
+        mixing_decay(options.number("mixing_decay", 0.97, unit_interval)),
+        buffer(options.integer("buffer", 200'000, {1, 1 << 26})),
+        epochs(options.number("epochs", 3, {0.01, 1000})),
+        over_buffer(options.choice("epoch", {"rollout", "buffer"}) == "buffer"),
+        minibatch(options.integer("minibatch", 512, {shards, 1 << 16})),
+        muon(options.choice("optimizer", {"muon", "adam"}) == "muon"),
+        learning_rate(options.number("learning_rate", 0.003, {0, 1})),
+        decaying(options.choice("schedule", {"linear", "constant"}) == "linear"),
+        weight_decay(options.number("weight_decay", 0.01, unit_interval)),
+        max_gradient_norm(options.number("max_gradient_norm", 1, positive)) {}
+
+  int environments, rollout, rounds;
+  float mixing_decay;
+  int buffer;
+  float epochs;
+  bool over_buffer;
+  int minibatch;
+  bool muon;
+  float learning_rate;
+  bool decaying;
+  float weight_decay, max_gradient_norm;
+};
+
+class Dagger : public Trainer {
+ public:
+  explicit Dagger(const Context& context)
+      : settings_(context.options),
+        teachers_(context.task, context.options),
+        inputs_(context.task.actor().size()),
+        actions_(context.task.action_size()),
+        environments_(for_all_scenes(settings_.environments, context.task.prototype().scene_count())),
+        horizon_((settings_.rollout + environments_ - 1) / environments_),
+        network_(context.options, context.task.actor(), actions_),
+        parameters_(network_.parameter_count()),
+        optimizer_(network_.parameter_count(),
+                   settings_.muon ? network_.inner_layers() : std::vector<Mlp::Layer>{}),
+        observations_(network_.vector_size()),
+        random_(context.seed),
+        gradients_(shards, Vector(parameters_.size())) {
+    require_cpu(context);
+    const Eigen::Index rows = std::max(settings_.buffer, horizon_ * environments_);
+    if (const double bytes = 4.0 * static_cast<double>(rows) * (inputs_ + actions_);
+        bytes > most_buffer_bytes) {
+      context.options.fail("buffer", fmt::format("{} examples would take {:.1f} GB, and 5 is the limit",
+                                                 rows, bytes / 1e9));
+    }
+    examples_.resize(rows, inputs_ + actions_);
+    Random draws = random_.fork(0);
+    network_.initialize(parameters_, draws);
+  }
+
+  [[nodiscard]] int environments() const override { return environments_; }
+  [[nodiscard]] bool learns() const override {
+    return settings_.rounds == 0 || rounds_ < settings_.rounds || updates_left_ > 0;
+  }
+
+  /// Epochs over a large buffer take minutes, so a round may be spread over many calls.
+  Metrics iterate(Batch& batch, double progress) override {
+    if (updates_left_ == 0) {
+      collect(batch);
+      const auto epoch = static_cast<float>(settings_.over_buffer ? kept() : horizon_ * environments_);
+      updates_left_ = static_cast<int>(std::ceil(settings_.epochs * epoch / static_cast<float>(settings_.minibatch)));
+    }
+    constexpr std::int64_t values_per_call = 1 << 23;
+    const int updates = static_cast<int>(std::clamp<std::int64_t>(
+        values_per_call / (examples_.cols() * settings_.minibatch), 1, updates_left_));
+    const float rate = settings_.learning_rate *
+                       (settings_.decaying ? std::max(0.01F, 1 - static_cast<float>(progress)) : 1);
+    double loss = 0;
+    for (int update = 0; update < updates; ++update) loss += learn(rate) / static_cast<float>(updates);
+    updates_left_ -= updates;
+    return {{"loss", loss}, {"dagger/mixing", mixing(rounds_ - 1)}, {"dagger/rounds", rounds_}};
+  }
+
+  void save_policy(TensorFile& file) const override {
+    network_.describe(file);
+    put(file, network_.slices(), parameters_.data());
+    put_normalizer(file, observations_, network_.vector_size());
+  }
+
+  void save(TensorFile& file) const override {
+    put(file, network_.slices(), parameters_.data());
+    put_progress(file, file.description["dagger"] = {{"rounds", rounds_}}, optimizer_, observations_);
+  }
+
+  void restore(const TensorFile& file) override {
+    take(file, network_.slices(), parameters_);
+    try {
+      const Json& record = file.description.at("dagger");
+      rounds_ = record.at("rounds");
+      take_progress(file, record, optimizer_, observations_);
+    } catch (const Json::exception& error) {
+      throw InputError(
+          fmt::format("{}: not a complete DAgger checkpoint: {}", file.source, error.what()));
+    }
+  }
+
+ private:
+  [[nodiscard]] int kept() const { return static_cast<int>(std::min(collected_, examples_.rows())); }
+  /// The teacher's share of the action.
+  [[nodiscard]] float mixing(int round) const {
+    return std::pow(settings_.mixing_decay, static_cast<float>(round));
+  }
+
+  void collect(Batch& batch) {
+    const Normalizer normalizer(observations_);
+    const float share = mixing(rounds_++);
+    parallel_for(static_cast<int>(batch.blocks().size()), [&](int block) {
+      static thread_local StudentNetwork::Pass pass;
+      const auto [first, count] = batch.blocks()[block];
+      Matrix actions(count, actions_);
+      for (int step = 0; step < horizon_; ++step) {
+        const auto now = batch.observations().middleRows(first, count);
+        teachers_.label(batch.environment(first), now, actions);
+        for (int row = 0; row < count; ++row) {
+          examples_.row((collected_ + Eigen::Index{first + row} * horizon_ + step) % examples_.rows())
+              << now.row(row).head(inputs_), actions.row(row);
+        }
+        if (share < 1)
+          actions += (1 - share) * (network_.forward(parameters_, normalizer, now, pass) - actions);
+        batch.step(block, actions);
+      }
+    });
+    collected_ += Eigen::Index{horizon_} * batch.size();
+    observations_.add(batch.observations().leftCols(network_.vector_size()));
+  }
+
+  /// One step on a random minibatch. Returns its mean squared error.
+  float learn(float rate) {
+    const Normalizer normalizer(observations_);
+    const int rows = settings_.minibatch / shards;
+    const auto values = static_cast<float>(rows * shards * actions_);
+    const Random draws = random_.fork(optimizer_.steps + 1);
+    std::array<float, shards> losses{};
+    parallel_for(shards, [&](int shard) {
+      static thread_local StudentNetwork::Pass pass;
+      static thread_local Matrix drawn;
+      static thread_local Matrix errors;
+      Random random = draws.fork(shard);
+      drawn.resize(rows, examples_.cols());
+      for (auto row : drawn.rowwise()) row = examples_.row(random.below(kept()));
+      errors = network_.forward(parameters_, normalizer, drawn, pass) - drawn.rightCols(actions_);
+      losses[shard] = errors.squaredNorm() / values;
+      errors *= 2 / values;
+      network_.backward(parameters_, drawn, errors, pass, gradients_[shard]);
+    });
+    Vector& gradient = gradients_.front();
+    for (const Vector& part : std::span(gradients_).subspan(1)) gradient += part;
+    const float norm = gradient.norm();
+    if (!std::isfinite(norm)) throw std::runtime_error("the student's gradient is not finite");
+    if (norm > settings_.max_gradient_norm) gradient *= settings_.max_gradient_norm / norm;
+    parameters_ *= 1 - rate * settings_.weight_decay;
+    optimizer_.step(parameters_, gradient, rate);
+    return Eigen::Map<Vector>(losses.data(), shards).sum();
+  }
+
+  DaggerSettings settings_;
+  Teachers teachers_;
+  int inputs_, actions_, environments_, horizon_;
+  StudentNetwork network_;
+  Vector parameters_;
+  Optimizer optimizer_;
+  Moments observations_;
+  Random random_;
+  int rounds_ = 0;
+
+  Matrix examples_;  // A ring of observations, each followed by its label. No checkpoint has it.
+  Eigen::Index collected_ = 0;
+  int updates_left_ = 0;
+  std::vector<Vector> gradients_;
+};
+
+}  // namespace
+}  // namespace deft::learning
+
+DEFT_TRAINER(dagger, deft::learning::Dagger);

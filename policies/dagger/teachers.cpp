@@ -1,0 +1,32 @@
+#include "teachers.hpp"
+
+#include <deft/error.hpp>
+#include <deft/trained_policy.hpp>
+
+namespace deft::learning {
+
+Teachers::Teachers(const Task& task, const Options& options) : first_input_(task.actor().size()) {
+  const std::vector<std::string> names = options.texts("teachers");
+  if (names.empty() || !task.prototype().is_student())
+    throw InputError("the trainer dagger makes students; use `deft distill TEACHER`");
+  const std::span privileged = std::span(task.critic().fields).subspan(task.actor().fields.size());
+  for (const std::string& name : names) {
+    const TensorFile file = read_policy(task.catalog(), name);
+    const Json own = file.description.value("observations", Json::array());
+    const std::span fields = privileged.first(std::min(own.size(), privileged.size()));
+    const Layout layout{{fields.begin(), fields.end()}};
+    
+    inputs_ = layout.size();
+    actions_ = task.action_size() - (task.critic().size() - first_input_ - inputs_);
+    policies_.push_back(make_policy(task.catalog(), file, layout, actions_));
+  }
+}
+
+void Teachers::label(int environment, const ConstMatrixView& observations, MatrixView labels) const {
+  auto own = labels.leftCols(actions_);
+  policies_[environment % policies_.size()]->act(observations.middleCols(first_input_, inputs_), own);
+  own = own.cwiseMax(-1).cwiseMin(1);  // Beyond this, actions make no difference.
+  labels.rightCols(labels.cols() - actions_) = observations.rightCols(labels.cols() - actions_);
+}
+
+}  // namespace deft::learning
