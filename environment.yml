@@ -22,7 +22,10 @@ dependencies:
   - libcoacd=1
   - meshoptimizer=1
 # ./run adds each of these the first time that it is needed.
-# extra video: ffmpeg=9
+# extra video: ffmpeg=8
+# extra vision: libopencv=5
+# extra npm: nodejs
+# extra datasets: yaml-cpp=0.8 libzip=1
 # extra peer: libmujoco=3.12
 # extra onnx: libonnx=1.22
 # extra readers: onnxruntime-cpp=1.24=*cpu

@@ -58,6 +58,8 @@ void add_calibrate(CLI::App& app);
 void add_eval(CLI::App& app);
 void add_play(CLI::App& app);
 void add_retarget(CLI::App& app);
+void add_reconstruct(CLI::App& app);
+void add_import(CLI::App& app);
 void add_bench(CLI::App& app);
 void add_table(CLI::App& app);
 void add_check(CLI::App& app);

@@ -4,6 +4,7 @@
 #include <deft/physics.hpp>
 #include <deft/policy.hpp>
 #include <deft/sensor.hpp>
+#include <deft/services/capture.hpp>
 #include <deft/services/student_benchmark.hpp>
 #include <deft/threads.hpp>
 #include <deft/trainer.hpp>
@@ -74,7 +75,8 @@ void add_list(CLI::App& app) {
         {"tasks", catalog.names(Env::kind)},       {"robots", catalog.names(Robot::kind)},
         {"sensors", catalog.names(Sensor::kind)},  {"rewards", catalog.names(Reward::kind)},
         {"policies", catalog.names(Policy::kind)}, {"trainers", catalog.names(Trainer::kind)},
-        {"physics", catalog.names(Physics::kind)}};
+        {"physics", catalog.names(Physics::kind)},
+{"importers", catalog.names(Importer::kind)}, {"hand_estimators", catalog.names(HandEstimator::kind)}, {"object_trackers", catalog.names(ObjectTracker::kind)}};
   });
 }
 

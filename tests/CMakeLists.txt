@@ -13,7 +13,7 @@ endforeach()
 # Tests spend their time in the library, so they are built without optimisation, which is quicker.
 add_compile_options(-O0)
 
-add_library(test_support STATIC support/support.cpp)
+add_library(test_support STATIC support/filming.cpp support/support.cpp)
 target_link_libraries(test_support PUBLIC deft::core Catch2::Catch2WithMain)
 target_include_directories(test_support PUBLIC .)
 target_compile_definitions(
@@ -23,7 +23,7 @@ target_compile_definitions(
          DEFT_ROBOT_LOOP="$<TARGET_FILE:robot_loop>"
          DEFT_EXAMPLE_PLUGINS="$<TARGET_FILE_DIR:point_finger_plugin>")
 
-file(GLOB sources CONFIGURE_DEPENDS assets/*.cpp cli/*.cpp core/*.cpp demos/*.cpp deployment/*.cpp
+file(GLOB sources CONFIGURE_DEPENDS assets/*.cpp capture/*.cpp cli/*.cpp core/*.cpp demos/*.cpp deployment/*.cpp
      physics/*.cpp robots/*.cpp sensors/*.cpp tasks/*.cpp)
 add_executable(deft_tests ${sources})
 target_link_libraries(deft_tests PRIVATE test_support Boost::headers deft_tracking)

@@ -1,5 +1,8 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
+
+#include <cstring>
+
 #include <unistd.h>
 
 #include <atomic>
@@ -57,6 +60,21 @@ void check_output(const Path& file, const std::vector<std::string>& extensions) 
       !std::filesystem::is_directory(std::filesystem::absolute(file).parent_path())) {
     throw InputError(fmt::format("{}: not a file in a folder that exists", file.string()));
   }
+}
+
+std::vector<Path> numbered_files(const Path& folder, const std::string& extension) {
+  std::vector<Path> files;
+  std::error_code absent;
+  for (const auto& entry : std::filesystem::directory_iterator(folder, absent)) {
+    const Path& file = entry.path();
+    if (file.extension() == extension && !file.filename().string().starts_with('.')) files.push_back(file);
+  }
+  if (files.empty())
+    throw InputError(fmt::format("{}: not a folder with {} files", folder.string(), extension));
+  std::ranges::sort(files, [](const Path& one, const Path& other) {
+    return strverscmp(one.c_str(), other.c_str()) < 0;
+  });
+  return files;
 }
 
 Json parse_json(std::string_view text, const std::string& source) {

@@ -104,23 +104,56 @@ void Solver::add_contact(const std::array<Sides, 3>& rows, double speed, double 
   m_multiBodyNormalContactConstraints.push_back(normal);
 }
 
+template <class Visit>
+void Solver::each_row(Visit visit) {
+  for (auto* rows : {&m_multiBodyNonContactConstraints, &m_multiBodyNormalContactConstraints,
+                     &m_multiBodyFrictionContactConstraints}) {
+    for (int index = 0; index < rows->size(); ++index) visit((*rows)[index]);
+  }
+}
+
+/// Nonsmooth conjugate gradients, as Bullet has for rigid bodies but not for multibodies. Sweeps
+/// alone let a light object be squeezed out of a pinch.
+void Solver::accelerate(std::size_t impulses, double& last_progress) {
+  double progress = 0;
+  for (const Iterate& row : std::span(iterates_).first(impulses))
+    progress += (*row.value - row.before) * (*row.value - row.before);
+  const double momentum = progress < last_progress ? progress / last_progress : 0;
+  last_progress = progress;
+  for (auto& [value, before, direction] : iterates_) {
+    *value += momentum * direction;
+    direction = *value - before;
+    before = *value;
+  }
+}
+
 void Solver::solve(int iterations) {
   btContactSolverInfo settings;
   settings.m_numIterations = iterations;
   settings.m_solverMode = SOLVER_USE_2_FRICTION_DIRECTIONS;
-  constexpr double settled = 1e-10;  // The largest squared change in a row's speed.
-  for (int sweep = 0; sweep < iterations; ++sweep) {
-    if (solveSingleIteration(sweep, nullptr, 0, nullptr, 0, nullptr, 0, settings, nullptr) <
-        settled)
-      break;
+  // Of the largest squared change in a row's speed. A step that is not yet tolerable gets more sweeps.
+  constexpr double settled = 1e-10;
+  constexpr double tolerable = 1e-6;
+  iterates_.clear();
+  each_row([this](btMultiBodySolverConstraint& row) {
+    iterates_.push_back({&row.m_appliedImpulse, row.m_appliedImpulse});
+  });
+  const std::size_t impulses = iterates_.size();
+  for (int index = 0; index < m_data.m_deltaVelocities.size(); ++index)
+    iterates_.push_back({&m_data.m_deltaVelocities[index], m_data.m_deltaVelocities[index]});
+
+  double progress = 0;
+  const int most_sweeps = 5 * iterations;
+  for (int sweep = 0; sweep < most_sweeps; ++sweep) {
+    const double change =
+        solveSingleIteration(sweep, nullptr, 0, nullptr, 0, nullptr, 0, settings, nullptr);
+    if (change < (sweep + 1 < iterations ? settled : tolerable)) break;
+    // Bullet reverses some rows' order on odd sweeps, so a round is two of them.
+    if (sweep % 2 == 1 && sweep + 2 < most_sweeps) accelerate(impulses, progress);
   }
-  for (const auto* rows : {&m_multiBodyNonContactConstraints, &m_multiBodyNormalContactConstraints,
-                           &m_multiBodyFrictionContactConstraints}) {
-    for (int index = 0; index < rows->size(); ++index) {
-      *static_cast<double*>((*rows)[index].m_originalContactPoint) =
-          (*rows)[index].m_appliedImpulse;
-    }
-  }
+  each_row([](const btMultiBodySolverConstraint& row) {
+    *static_cast<double*>(row.m_originalContactPoint) = row.m_appliedImpulse;
+  });
 }
 
 Eigen::Map<const Eigen::VectorXd> Solver::change(int mover) const {

@@ -40,9 +40,20 @@ class Solver : private btMultiBodyConstraintSolver {
   [[nodiscard]] Eigen::Map<const Eigen::VectorXd> change(int mover) const;
 
  private:
+  /// An impulse, or a change of speed, and how it moved in the last round of sweeps.
+  struct Iterate {
+    double* value = nullptr;
+    double before = 0;
+    double direction = 0;
+  };
+
+  template <class Visit>
+  void each_row(Visit visit);
+  void accelerate(std::size_t impulses, double& last_progress);
   btMultiBodySolverConstraint make_row(const Sides& sides, double speed, double* impulse);
 
   std::vector<Mover> movers_;
+  std::vector<Iterate> iterates_;  // The rows' impulses come first.
   std::vector<int> offsets_;
 };
 

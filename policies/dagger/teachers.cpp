@@ -16,17 +16,19 @@ Teachers::Teachers(const Task& task, const Options& options) : first_input_(task
     const std::span fields = privileged.first(std::min(own.size(), privileged.size()));
     const Layout layout{{fields.begin(), fields.end()}};
     
-    inputs_ = layout.size();
-    actions_ = task.action_size() - (task.critic().size() - first_input_ - inputs_);
-    policies_.push_back(make_policy(task.catalog(), file, layout, actions_));
+    const Json actions = file.description.value("actions", Json());
+    if (!actions.is_number_integer() || actions < 1 || actions > task.action_size())
+      throw InputError(file.source + ": its actions do not fit the student's");
+    teachers_.push_back({make_policy(task.catalog(), file, layout, actions), layout.size(), actions});
   }
 }
 
 void Teachers::label(int environment, const ConstMatrixView& observations, MatrixView labels) const {
-  auto own = labels.leftCols(actions_);
-  policies_[environment % policies_.size()]->act(observations.middleCols(first_input_, inputs_), own);
+  const auto& [policy, inputs, actions] = teachers_[environment % teachers_.size()];
+  auto own = labels.leftCols(actions);
+  policy->act(observations.middleCols(first_input_, inputs), own);
   own = own.cwiseMax(-1).cwiseMin(1);  // Beyond this, actions make no difference.
-  labels.rightCols(labels.cols() - actions_) = observations.rightCols(labels.cols() - actions_);
+  labels.rightCols(labels.cols() - actions) = observations.rightCols(labels.cols() - actions);
 }
 
 }  // namespace deft::learning

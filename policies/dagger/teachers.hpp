@@ -16,10 +16,14 @@ class Teachers {
   void label(int environment, const ConstMatrixView& observations, MatrixView labels) const;
 
  private:
-  std::vector<std::shared_ptr<const Policy>> policies_;
+  struct Teacher {
+    std::shared_ptr<const Policy> policy;
+    int inputs = 0;
+    int actions = 0;
+  };
+
+  std::vector<Teacher> teachers_;
   int first_input_ = 0;
-  int inputs_ = 0;
-  int actions_ = 0;  // A teacher's.
 };
 
 }  // namespace deft::learning

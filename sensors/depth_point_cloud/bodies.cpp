@@ -1,36 +1,6 @@
 #include "bodies.hpp"
 
-#include <deft/solid.hpp>
-#include <stdexcept>
-
 namespace deft::depth {
-namespace {
-
-Body mesh_body(Part part, const TriangleMesh& mesh) {
-  const std::shared_ptr<RTCDeviceTy> device(rtcNewDevice(nullptr), rtcReleaseDevice);
-  if (!device) throw std::runtime_error("Embree did not start");
-  const Eigen::AlignedBox3f bounds = mesh.bounds();
-  RTCGeometry triangles = rtcNewGeometry(device.get(), RTC_GEOMETRY_TYPE_TRIANGLE);
-  std::ranges::transform(
-      mesh.vertices,
-      static_cast<Vec3*>(rtcSetNewGeometryBuffer(triangles, RTC_BUFFER_TYPE_VERTEX, 0,
-                                                 RTC_FORMAT_FLOAT3, sizeof(Vec3), mesh.vertices.size())),
-      [&](const Vec3& vertex) -> Vec3 { return vertex - bounds.center(); });
-  using Triangle = std::array<int, 3>;
-  std::ranges::copy(mesh.triangles, static_cast<Triangle*>(rtcSetNewGeometryBuffer(
-                                        triangles, RTC_BUFFER_TYPE_INDEX, 0, RTC_FORMAT_UINT3,
-                                        sizeof(Triangle), mesh.triangles.size())));
-  rtcCommitGeometry(triangles);
-  // The device must outlive its scene.
-  const std::shared_ptr<RTCSceneTy> scene(rtcNewScene(device.get()), [device](RTCScene own) { rtcReleaseScene(own); });
-  rtcSetSceneFlags(scene.get(), RTC_SCENE_FLAG_ROBUST);  // No ray slips between two triangles.
-  rtcAttachGeometry(scene.get(), triangles);
-  rtcReleaseGeometry(triangles);
-  rtcCommitScene(scene.get());
-  return {part, Shape::box(bounds.sizes(), {bounds.center()}), scene};
-}
-
-}  // namespace
 
 std::vector<Body> bodies_of(const Scene& scene) {
   std::vector<Body> bodies;
@@ -41,7 +11,9 @@ std::vector<Body> bodies_of(const Scene& scene) {
   for (int index = 0; const Object& object : scene.objects) {
     const Part part = Part::of_object(index++);
     for (const Shape& shape : object.shapes) bodies.push_back({part, shape});
-    if (object.solid) bodies.push_back(mesh_body(part, object.solid->surface));
+    if (!object.solid) continue;
+    const Eigen::AlignedBox3f bounds = object.solid->surface.bounds();
+    bodies.push_back({part, Shape::box(bounds.sizes(), {bounds.center()}), MeshRays(object.solid->surface)});
   }
   return bodies;
 }
@@ -51,7 +23,7 @@ SeenBody::SeenBody(const Body& body, const Pose& pose)
       eye_(inward_ * -pose.position),
       half_(body.shape.half_extents),
       radius_(body.shape.radius),
-      mesh_(body.mesh.get()),
+      body_(&body),
  center_(pose.position) {
   Eigen::Index longest = 0;
   half_.maxCoeff(&longest);
@@ -92,13 +64,8 @@ float SeenBody::approach(const Vec3& ray, float spread, float from, float limit)
 }
 
 float SeenBody::trace(const Vec3& ray, float from, float limit) const {
-  if (mesh_ == nullptr) return approach(ray, 0, from, limit);
-  const Vec3 along = inward_ * ray;
-  RTCRayHit query{
-      {eye_.x(), eye_.y(), eye_.z(), from, along.x(), along.y(), along.z(), 0, limit, ~0U, 0, 0}, {}};
-  query.hit.geomID = RTC_INVALID_GEOMETRY_ID;
-  rtcIntersect1(mesh_, &query);
-  return query.ray.tfar;
+  if (!body_->mesh) return approach(ray, 0, from, limit);
+  return body_->mesh->cast(eye_ + body_->shape.pose.position, inward_ * ray, from, limit).along;
 }
 
 }  // namespace deft::depth

@@ -1,9 +1,8 @@
 #pragma once
 
-#include <embree4/rtcore.h>
-
 #include <deft/state.hpp>
-#include <memory>
+#include <mesh_rays.hpp>
+#include <optional>
 #include <vector>
 
 namespace deft::depth {
@@ -12,7 +11,7 @@ namespace deft::depth {
 struct Body {
   Part part;
   Shape shape;
-  std::shared_ptr<RTCSceneTy> mesh{};  ///< In the frame of `shape`.
+  std::optional<MeshRays> mesh{};
 };
 
 std::vector<Body> bodies_of(const Scene& scene);
@@ -44,7 +43,7 @@ class SeenBody {
   Vec3 eye_;
   Vec3 half_;
   float radius_;
-  RTCScene mesh_;
+  const Body* body_;
 
   // In the camera's frame.
   Vec3 center_, axis_, moment_;  // The line of the shape's longest side.

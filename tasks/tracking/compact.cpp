@@ -4,6 +4,7 @@ namespace deft::tracking {
 namespace {
 
 constexpr int most_resting_readings = 24;
+constexpr int most_phase_waves = 8;
 
 /// Tighter than the rule of evaluation, to leave a margin.
 bool lost(const Judge& judge) {
@@ -64,7 +65,10 @@ Compact::Compact(const Options& options)
       retry_share_(options.section("starts").number("retry", 0.5, unit_interval)),
       late_margin_(options.section("starts").integer("margin", 90, {1, 10'000})),
       
-      phase_waves_(options.integer("phase_waves", 0, {0, 16})) {}
+      phase_waves_(options.integer("phase_waves", 0, {0, most_phase_waves})) {
+  // They come last, so this gives a student's tasks one layout, of which each teacher takes its part.
+  if (options.has("student")) phase_waves_ = most_phase_waves;
+}
 
 void Compact::begin_sensing(const Episode& episode, Senses& senses, const State& state,
                             Random& random) {

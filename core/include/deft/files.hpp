@@ -24,6 +24,9 @@ void write_file(const Path& path, std::string_view bytes);
 /// Throws InputError unless the file could be made and has one of the extensions, such as ".csv".
 void check_output(const Path& file, const std::vector<std::string>& extensions);
 
+/// The files of a folder that have the extension, with "9" before "10". Throws InputError if none.
+std::vector<Path> numbered_files(const Path& folder, const std::string& extension);
+
 /// Accepts comments and a byte-order mark; refuses repeated keys. Errors start with `source`.
 Json parse_json(std::string_view text, const std::string& source);
 Json read_json(const Path& path);

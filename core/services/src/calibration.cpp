@@ -4,9 +4,8 @@
 #include <deft/physics.hpp>
 #include <deft/services/calibration.hpp>
 #include <deft/services/demo.hpp>
+#include <deft/services/number_table.hpp>
 #include <nlohmann/json.hpp>
-
-#include "number_table.hpp"
 
 namespace deft {
 namespace {

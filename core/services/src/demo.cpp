@@ -44,6 +44,7 @@ void each_file(const std::vector<Path>& files, const std::function<void(int)>& w
 /// Moves the object's frame to the centre of its bounds, and returns a stand-in for the object.
 Object center_object(demo::Draft& draft) {
   Demo& demo = draft.demo;
+  if (draft.parts.empty() && !demo.has_object()) return {};
   const Vec3 center = demo::bounds_of(draft).center();
   for (DemoFrame& frame : demo.frames) frame.object = frame.object * Pose{center};
   if (demo.tool) {
@@ -124,6 +125,17 @@ std::vector<Path> find_demos(const Catalog& catalog, const std::string& name) {
                                unknown_name("shipped demo", name, shipped)));
 }
 
+CenteredObject load_object(const Catalog& catalog, const Json& description, const Path& folder) {
+  const auto loader = catalog.make<MeshLoader>("assimp");
+  demo::Draft draft;
+  demo::read_object({description, ""}, folder, *loader, draft);
+  const Vec3 center = demo::bounds_of(draft).center();
+  center_object(draft);
+  return {draft.parts.empty() ? draft.demo.object
+                              : loader->make_object(draft.parts, draft.mass, draft.convex_parts),
+          center};
+}
+
 std::vector<Demo> load_demos(const Catalog& catalog, const std::vector<Path>& files,
                              const Progress& progress) {
   const auto loader = catalog.make<MeshLoader>("assimp");
@@ -153,7 +165,7 @@ std::vector<Demo> load_demos(const Catalog& catalog, const std::vector<Path>& fi
     Demo& demo = demos[index] = drafts[index].demo;
     if (!drafts[index].parts.empty()) demo.object = first_alike(index).demo.object;
     demo::settle(demo, drafts[index].table_z);
-    for (int hand = 0; hand < demo.hand_count(); ++hand) check_grasp(demo.of_hand(hand));
+    for (int hand = 0; hand < demo.hand_count() && demo.has_object(); ++hand) check_grasp(demo.of_hand(hand));
   });
   for (const Demo& demo : demos) {
     for (const std::string& repair : demo.repairs)

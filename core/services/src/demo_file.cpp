@@ -3,6 +3,7 @@
 
 #include <deft/error.hpp>
 #include <numeric>
+#include <utility>
 
 #include "demo_steps.hpp"
 
@@ -34,7 +35,7 @@ std::vector<int> keypoint_order(const Entry& root) {
   return given;
 }
 
-bool is_missing(const Entry& frame, bool two_hands) {
+bool is_missing(const Entry& frame, bool two_hands, bool with_object) {
   if (frame.is_null()) return true;
   const auto holds_null = [](const Entry& list) {
     return list.is_null() || std::ranges::any_of(list.items(), &Entry::is_null);
@@ -42,80 +43,108 @@ bool is_missing(const Entry& frame, bool two_hands) {
   const auto lost = [&](const Entry& hand) {
     return hand.is_null() || std::ranges::any_of(hand.items(), holds_null);
   };
-  return lost(frame["keypoints"]) || holds_null(frame["object_position"]) ||
-         holds_null(frame["object_quaternion_wxyz"]) ||
-         (two_hands && lost(frame["second_keypoints"]));
+  return lost(frame["keypoints"]) || (two_hands && lost(frame["second_keypoints"])) ||
+         (with_object &&
+          (holds_null(frame["object_position"]) || holds_null(frame["object_quaternion_wxyz"])));
 }
 
-Quat read_orientation(const Entry& entry) {
-  const std::vector<Entry> parts = entry.items(4);
-  const Quat raw(parts[0].number(), parts[1].number(), parts[2].number(), parts[3].number());
-  if (raw.norm() < 1e-6F) entry.fail("it is zero, which is no rotation");
-  return raw.normalized();
+bool is_left(const Entry& root) {
+  return index_of("handedness", root["handedness"].text(), {"right", "left"}) == 1;
 }
 
-void read_frames(const Entry& root, const Axes& axes, Draft& draft) {
-  if (root.has("table_z")) draft.table_z = axes.scale * root["table_z"].number();
+Axes axes_of(const Entry& root) {
+  const bool z_up = root.choice("up_axis", {"z", "y"}) == 0;
+  return {metres_per_unit(root, "units"), z_up ? Quat::Identity() : rotation(Vec3::UnitX(), pi / 2)};
+}
+
+bool is_plain(const Axes& axes) { return axes.scale == 1 && axes.upright.w() == 1; }
+
+bool any_frame_has(const Entry& root, const std::string& key) {
+  return root.has("frames") && std::ranges::any_of(root["frames"].items(), [&](const Entry& frame) { return frame.has(key); });
+}
+
+std::vector<RawDemo::Sample> read_samples(const Entry& root) {
+  const Axes axes = axes_of(root);
   const float rate = root["fps"].number({1, 1000});
   const std::vector<int> order = keypoint_order(root);
-  const std::vector<Entry> frames = root["frames"].items();
-  const bool two_hands =
-      std::ranges::any_of(frames, [](const Entry& frame) { return frame.has("second_keypoints"); });
+  const bool two_hands = any_frame_has(root, "second_keypoints");
+  const bool with_object = names_object(root);
   const auto read_hand = [&](const Entry& list) {
     HandPoints hand;
     for (int k = 0; const Entry& point : list.items(order.size()))
       hand[order[k++]] = axes.point(point);
     return hand;
   };
-  std::vector<Sample> samples;
-  for (std::size_t index = 0; index < frames.size(); ++index) {
-    const Entry& frame = frames[index];
-    if (is_missing(frame, two_hands)) continue;
-    Sample sample{
-        frame.has("time") ? frame["time"].number({0, 1e5}) : static_cast<float>(index) / rate, {}};
-    if (!samples.empty() && sample.seconds <= samples.back().seconds)
-      frame.fail("its time is not after the previous frame's");
-    sample.frame.hand = read_hand(frame["keypoints"]);
-    if (two_hands) sample.frame.second_hand = read_hand(frame["second_keypoints"]);
-    sample.frame.object = {axes.point(frame["object_position"]),
-                           axes.upright * read_orientation(frame["object_quaternion_wxyz"])};
-    samples.push_back(sample);
+  std::vector<RawDemo::Sample> samples;
+  float latest = -1;
+  for (const Entry& entry : root["frames"].items()) {
+    const float seconds =
+        entry.has("time") ? entry["time"].number({0, 1e5}) : static_cast<float>(samples.size()) / rate;
+    samples.push_back({seconds});
+    if (is_missing(entry, two_hands, with_object)) continue;
+    if (seconds <= std::exchange(latest, seconds)) entry.fail("its time is not after the previous frame's");
+    DemoFrame& frame = samples.back().frame.emplace(DemoFrame{read_hand(entry["keypoints"]), {}});
+    if (two_hands) frame.second_hand = read_hand(entry["second_keypoints"]);
+    frame.object = with_object ? Pose{axes.point(entry["object_position"]),
+                                      axes.upright * entry["object_quaternion_wxyz"].orientation()}
+                               : wrist_frame(frame.hand, is_left(root));
   }
-  draft.demo.frames = resample(samples);
-  if (const std::size_t missing = frames.size() - samples.size(); missing > 0)
+  return samples;
+}
+
+void read_frames(const Entry& root, Draft& draft) {
+  if (root.has("table_z")) draft.table_z = axes_of(root).scale * root["table_z"].number();
+  std::vector<Sample> complete;
+  std::size_t missing = 0;
+  for (const auto& [seconds, frame] : read_samples(root)) {
+    if (frame) complete.push_back({seconds, *frame});
+    missing += frame ? 0 : 1;
+  }
+  draft.demo.frames = resample(complete);
+  if (missing > 0)
     draft.demo.repairs.push_back(
         fmt::format("{} missing frames were bridged, or cut from the ends", missing));
 }
 
-}  // namespace
-
-Draft read_draft(const Path& file, const MeshLoader& loader) {
-  const Json json = parse_json(read_file(file, max_demo_bytes), file.string());
+Json read_root(const Path& file) {
+  Json json = parse_json(read_file(file, max_demo_bytes), file.string());
   const Entry root(json, "");
   if (!json.is_object()) root.fail("expected an object");
   if (root.has("version") && root["version"].number() != demo_version)
     root["version"].fail(
         fmt::format("this deft reads version {}, not {}", demo_version, root["version"].number()));
+  return json;
+}
+
+}  // namespace
+
+bool names_object(const Entry& root) { return root.has("mesh") || root.has("box") || root.has("shapes"); }
+
+float metres_per_mesh_unit(const Entry& root) {
+  return metres_per_unit(root, root.has("mesh_units") ? "mesh_units" : "units");
+}
+
+Draft read_draft(const Path& file, const MeshLoader& loader) {
+  const Json json = read_root(file);
+  const Entry root(json, "");
   Draft draft;
   Demo& demo = draft.demo;
   demo.source = file;
   demo.name = root.has("name") ? root["name"].text()
                                : std::filesystem::absolute(file).parent_path().filename().string();
-  demo.left = index_of("handedness", root["handedness"].text(), {"right", "left"}) == 1;
-  demo.starts_in_hand = root.has("starts_in_hand") && root["starts_in_hand"].flag();
-  read_object(root, metres_per_unit(root, root.has("mesh_units") ? "mesh_units" : "units"),
-              file.parent_path(), loader, draft);
-  const bool z_up = root.choice("up_axis", {"z", "y"}) == 0;
-  const Axes axes{metres_per_unit(root, "units"),
-                  z_up ? Quat::Identity() : rotation(Vec3::UnitX(), pi / 2)};
+  demo.left = is_left(root);
+  const bool with_object = names_object(root) || root.has("script") || any_frame_has(root, "object_position");
+  demo.starts_in_hand = !with_object || (root.has("starts_in_hand") && root["starts_in_hand"].flag());
+  if (with_object) read_object(root, file.parent_path(), loader, draft);
+  const Axes axes = axes_of(root);
   if (root.has("fixtures")) demo.fixtures = read_fixtures(root["fixtures"], axes);
   if (root.has("script")) {
     if (root.has("frames")) root.fail(R"(give "frames" or "script", not both)");
-    if (axes.scale != 1 || !z_up) root.fail("a script is in metres with z up");
+    if (!is_plain(axes)) root.fail("a script is in metres with z up");
     const float height = demo.starts_in_hand ? usual_height : -bounds_of(draft).min().z();
     demo.frames = perform_script(root["script"], demo, {{0, 0, height}});
   } else {
-    read_frames(root, axes, draft);
+    read_frames(root, draft);
   }
   if (demo.starts_in_hand && !draft.table_z)
     draft.table_z = demo.frames.front().object.position.z() - usual_height;
@@ -123,3 +152,18 @@ Draft read_draft(const Path& file, const MeshLoader& loader) {
 }
 
 }  // namespace deft::demo
+
+deft::RawDemo deft::read_raw_demo(const Path& file) {
+  using namespace demo;
+  Json json = read_root(file);
+  const Entry root(json, "");
+  if (any_frame_has(root, "second_keypoints")) root.fail("it has two hands, and refinement takes one");
+  if (root.has("fixtures") && !is_plain(axes_of(root)))
+    root["fixtures"].fail("a demo with fixtures can be refined only in metres with z up");
+  RawDemo raw{is_left(root), read_samples(root), {}};
+  if (root.has("table_z")) json["table_z"] = axes_of(root).scale * root["table_z"].number();
+  if (root.has("units") && !root.has("mesh_units")) json["mesh_units"] = root["units"].text();
+  for (const char* key : {"frames", "units", "up_axis", "keypoint_names"}) json.erase(key);
+  raw.description = json;
+  return raw;
+}

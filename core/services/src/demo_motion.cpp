@@ -9,7 +9,6 @@
 namespace deft::demo {
 namespace {
 
-constexpr float max_gap = 0.5F;  // s
 constexpr float least_seconds = 0.3F;
 constexpr float max_object_speed = 3;  // m/s
 constexpr float max_hand_speed = 6;    // m/s
@@ -71,7 +70,7 @@ void check_hand(const Demo& demo) {
 }
 
 void check_step(const DemoFrame& before, const DemoFrame& frame, std::size_t index) {
-  const char* advice = "in one frame, which no real motion does; mark bad or lost frames as null";
+  const char* advice = "in one frame, which no real motion does; `deft import demo` refines raw estimates";
   if (const float turn = frame.object.orientation.angularDistance(before.object.orientation);
       turn > radians(max_turn))
     refuse(index, fmt::format("the object turns {:.0f} degrees {}", degrees(turn), advice));
@@ -116,10 +115,10 @@ std::vector<DemoFrame> resample(const std::vector<Sample>& samples) {
   std::vector<DemoFrame> frames;
   for (auto from = samples.begin(), to = from + 1; to != samples.end(); from = to++) {
     const float gap = to->seconds - from->seconds;
-    if (gap > max_gap + 1e-3F) {
+    if (gap > max_demo_gap + 1e-3F) {
       throw InputError(
           fmt::format("no complete frame from {:.2f} s to {:.2f} s; at most {} s is bridged",
-                      from->seconds, to->seconds, max_gap));
+                      from->seconds, to->seconds, max_demo_gap));
     }
     for (;;) {
       const float time = samples.front().seconds + static_cast<float>(frames.size()) / demo_rate;

@@ -3,38 +3,11 @@
 
 #include <deft/services/assets.hpp>
 #include <deft/services/demo.hpp>
+#include <deft/services/entry.hpp>
 #include <nlohmann/json.hpp>
 #include <optional>
 
 namespace deft::demo {
-
-/// A JSON value that knows its place in the file.
-class Entry {
- public:
-  Entry(const Json& value, std::string place) : value_(&value), place_(std::move(place)) {}
-
-  /// Whether the key is present and not null.
-  [[nodiscard]] bool has(const std::string& key) const;
-  [[nodiscard]] bool is_null() const { return value_->is_null(); }
-  Entry operator[](const std::string& key) const;
-  /// The items of a list, which must have `count` of them unless that is 0.
-  [[nodiscard]] std::vector<Entry> items(std::size_t count = 0) const;
-  [[nodiscard]] float number(Bounds bounds = {-1e9, 1e9}) const;
-  [[nodiscard]] Vec3 vector() const;
-  /// A key's vector; zero if the key is absent.
-  [[nodiscard]] Vec3 vector_or_zero(const std::string& key) const;
-  /// The same for a rotation vector in degrees.
-  [[nodiscard]] Quat turn(const std::string& key) const;
-  [[nodiscard]] bool flag() const;
-  [[nodiscard]] std::string text() const;
-  /// The position among `choices` of a key's text; the first if the key is absent.
-  [[nodiscard]] int choice(const std::string& key, const std::vector<std::string>& choices) const;
-  [[noreturn]] void fail(const std::string& cause) const;
-
- private:
-  const Json* value_;
-  std::string place_;
-};
 
 /// A demo whose object has no hulls or grid yet.
 struct Draft {
@@ -50,6 +23,9 @@ struct Sample {
   DemoFrame frame;
 };
 
+/// Whether a demo.json has one of the keys that describe an object.
+bool names_object(const Entry& root);
+
 /// How the file's lengths and axes map to metres with z up.
 struct Axes {
   float scale = 1;
@@ -61,9 +37,9 @@ struct Axes {
 /// The file's content in metres with z up, at demo_rate.
 Draft read_draft(const Path& file, const MeshLoader& loader);
 
-/// Reads the object and its "tool" key. `scale` is in metres per unit of the object.
-void read_object(const Entry& root, float scale, const Path& folder, const MeshLoader& loader,
-                 Draft& draft);
+float metres_per_mesh_unit(const Entry& root);
+/// Reads the object and its "tool" key.
+void read_object(const Entry& root, const Path& folder, const MeshLoader& loader, Draft& draft);
 std::vector<Object> read_fixtures(const Entry& list, const Axes& axes);
 Eigen::AlignedBox3f bounds_of(const Draft& draft);
 

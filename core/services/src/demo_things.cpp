@@ -112,8 +112,8 @@ Eigen::AlignedBox3f bounds_of(const Draft& draft) {
   return bounds;
 }
 
-void read_object(const Entry& root, float scale, const Path& folder, const MeshLoader& loader,
-                 Draft& draft) {
+void read_object(const Entry& root, const Path& folder, const MeshLoader& loader, Draft& draft) {
+  const float scale = metres_per_mesh_unit(root);
   if (root.has("mass")) draft.mass = root["mass"].number({1e-4, 100});
   if (const std::string key = only_key(root, {"mesh", "box", "shapes"}); key == "mesh") {
     draft.parts = loader.read(folder / root[key].text(), scale);
@@ -152,7 +152,7 @@ std::vector<Object> read_fixtures(const Entry& list, const Axes& axes) {
 }  // namespace deft::demo
 
 deft::Object deft::object_from(const Json& description) {
-  const demo::Entry entry(description, "");
+  const Entry entry(description, "");
   return demo::made_of(
       "object", demo::read_shapes(entry, entry.has("box") ? "box" : "shapes", 1), demo::Draft{}.mass);
 }

@@ -3,10 +3,10 @@
 namespace deft {
 
 DepthCamera::DepthCamera(const Options& options)
-    : width(options.integer("width", 320, {8, 4096})),
-      height(options.integer("height", 240, {8, 4096})),
-      focal(options.numbers("focal", {193.33, 193.06}, {1, 1e5}).data()),
-      center(options.numbers("center", {160.08, 121.05}, {-1e5, 1e5}).data()) {
+    : Pinhole{Pixel(options.numbers("focal", {193.33, 193.06}, {1, 1e5}).data()),
+              Pixel(options.numbers("center", {160.08, 121.05}, {-1e5, 1e5}).data())},
+      width(options.integer("width", 320, {8, 4096})),
+      height(options.integer("height", 240, {8, 4096})) {
   const std::vector<float> wxyz =
       options.numbers("orientation", {0.3142, -0.6335, -0.6335, 0.3142}, {-1, 1});
   const Quat turn(wxyz[0], wxyz[1], wxyz[2], wxyz[3]);

@@ -1,5 +1,3 @@
-#include "number_table.hpp"
-
 #include <fmt/format.h>
 
 #include <boost/algorithm/string/trim.hpp>
@@ -7,6 +5,7 @@
 #include <charconv>
 #include <cmath>
 #include <deft/error.hpp>
+#include <deft/services/number_table.hpp>
 #include <sstream>
 
 namespace deft {

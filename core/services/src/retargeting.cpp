@@ -28,6 +28,7 @@ Tensor tensor_of(const Matrix& matrix) {
 /// A mesh that is only drawn.
 Object drawn_object(const TensorFile& file, const std::string& name) {
   auto solid = std::make_shared<Solid>(get_mesh(file, name));
+  if (solid->surface.vertices.empty()) return {.name = name};
   solid->hulls = {solid->surface.vertices};
   return {.name = name, .solid = solid};
 }

@@ -4,6 +4,7 @@
 #include <array>
 #include <deft/catalog.hpp>
 #include <deft/progress.hpp>
+#include <nlohmann/json.hpp>
 #include <optional>
 #include <string>
 #include <vector>
@@ -13,6 +14,7 @@ namespace deft {
 /// Frames per second of every loaded demo and every reference.
 inline constexpr float demo_rate = 30;
 inline constexpr float max_demo_seconds = 300;
+inline constexpr float max_demo_gap = 0.5F;  ///< The longest time without a frame that is bridged, s.
 inline constexpr int human_fingers = 5;
 
 /// The wrist, then each finger from the thumb on, base to tip.
@@ -22,6 +24,9 @@ constexpr int hand_point(int finger, int joint) { return 1 + 4 * finger + joint;
 
 /// At the wrist: x towards the knuckles, z out of the palm's face.
 Pose wrist_frame(const HandPoints& hand, bool left);
+
+/// An adult's hand, half open, in its wrist's frame.
+HandPoints usual_hand(bool left);
 
 struct DemoFrame {
   HandPoints hand;
@@ -52,6 +57,8 @@ struct Demo {
   std::optional<Tool> tool;
   std::vector<std::string> repairs;  ///< What was put right in loading it.
 
+  /// One without can be retargeted and played. Its frames' `object` then follows the wrist.
+  [[nodiscard]] bool has_object() const { return object.solid || !object.shapes.empty(); }
   [[nodiscard]] int hand_count() const { return frames.front().second_hand ? 2 : 1; }
   /// The same with one of its hands alone.
   [[nodiscard]] Demo of_hand(int hand) const;
@@ -62,6 +69,27 @@ float tip_distance(const DemoFrame& frame, const Object& object, int finger);
 
 /// An object from the "box" or "shapes" key that a demo.json would have. Throws InputError.
 Object object_from(const Json& description);
+
+/// An object whose frame has been moved to the centre of its bounds.
+struct CenteredObject {
+  Object object;
+  Vec3 center = Vec3::Zero();  ///< In its own frame as given.
+};
+
+/// The object of a demo.json's keys; a mesh's path starts at `folder`. Throws InputError.
+CenteredObject load_object(const Catalog& catalog, const Json& description, const Path& folder);
+
+/// A one-handed demo's frames as its file has them, but in metres with z up.
+struct RawDemo {
+  struct Sample {
+    float seconds = 0;
+    std::optional<DemoFrame> frame{};  ///< Empty if it is missing.
+  };
+  bool left = false;
+  std::vector<Sample> samples;
+  Json description;  ///< The file's other keys, as they would be beside such frames.
+};
+RawDemo read_raw_demo(const Path& file);
 
 /// The demo.json files that `name` stands for: itself, its folder, a folder of such folders, or a
 /// demo shipped with a task. Throws InputError.

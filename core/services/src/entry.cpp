@@ -1,10 +1,10 @@
 #include <fmt/format.h>
 
 #include <deft/error.hpp>
+#include <deft/services/entry.hpp>
+#include <nlohmann/json.hpp>
 
-#include "demo_steps.hpp"
-
-namespace deft::demo {
+namespace deft {
 
 void Entry::fail(const std::string& cause) const {
   throw InputError(place_.empty() ? cause : place_ + ": " + cause);
@@ -52,6 +52,13 @@ Quat Entry::turn(const std::string& key) const {
   return rotation(vector_or_zero(key) * radians(1));
 }
 
+Quat Entry::orientation() const {
+  const std::vector<Entry> parts = items(4);
+  const Quat raw(parts[0].number(), parts[1].number(), parts[2].number(), parts[3].number());
+  if (raw.norm() < 1e-6F) fail("it is zero, which is no rotation");
+  return raw.normalized();
+}
+
 bool Entry::flag() const {
   if (!value_->is_boolean()) fail("expected true or false");
   return *value_;
@@ -66,4 +73,4 @@ int Entry::choice(const std::string& key, const std::vector<std::string>& choice
   return has(key) ? index_of(key, (*this)[key].text(), choices) : 0;
 }
 
-}  // namespace deft::demo
+}  // namespace deft

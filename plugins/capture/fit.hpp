@@ -1,0 +1,63 @@
+// Dex-X's equations 1 to 3 as one robust least-squares problem, solved by Gauss-Newton.
+#pragma once
+
+#include <span>
+
+#include "banded.hpp"
+#include "hand_model.hpp"
+#include "series.hpp"
+
+namespace deft::capture {
+
+/// What the object is doing between a frame and the one before.
+enum class Phase : unsigned char { unknown, resting, held };
+
+struct Moment {
+  HandPose hand;
+  Pose object;
+  Phase phase = Phase::unknown;
+};
+
+struct Stage {
+  int iterations = 10;
+  bool robust = true;  ///< Whether estimates that lie far off lose their weight.
+  /// The depth in the object that costs as much as one deviation of anything else; 0 for no cost.
+  float softness = 0;
+};
+
+class Fit {
+ public:
+  /// `object` is null if there is none. All must outlive the fit.
+  Fit(const Capture& capture, const Noise& noise, const HandShape& shape, const Object* object)
+      : capture_(capture), noise_(noise), shape_(shape), object_(object) {}
+
+  /// `moments` are those of the frames from `first` on. Returns the cost.
+  double descend(std::span<Moment> moments, int first, const Stage& stage) const;
+
+  /// The share of a frame's keypoints that the moment explains, and whether it explains the object.
+  [[nodiscard]] float hand_agreement(int frame, const Moment& moment) const;
+  [[nodiscard]] bool object_agrees(int frame, const Moment& moment) const;
+  /// The deepest that the hand's flesh is in the object, m.
+  [[nodiscard]] float penetration(const Moment& moment) const;
+
+ private:
+  class Terms;
+
+  double evaluate(std::span<const Moment> moments, int first, const Stage& stage, Banded* equations) const;
+  void add_hand(const HandSighting& seen, const Moment& moment, const PosedHand& hand, Terms& terms) const;
+  void add_anatomy(const Angles& angles, Terms& terms) const;
+  void add_contact(const Moment& moment, const PosedHand& hand, float softness, Terms& terms) const;
+  
+  [[nodiscard]] Vec3 position_deviation() const;
+  [[nodiscard]] Vec3 turn_deviation(int frame) const;
+
+  const Capture& capture_;
+  const Noise& noise_;
+  const HandShape& shape_;
+  const Object* object_;
+};
+
+/// How far under the skin that a depth camera sees a keypoint lies, m.
+inline constexpr float skin_depth = 0.008F;
+
+}  // namespace deft::capture

@@ -1,0 +1,45 @@
+// A parametric hand: a rigid palm, and fifteen bones of fixed length that each bend two ways.
+#pragma once
+
+#include <deft/services/capture.hpp>
+
+namespace deft::capture {
+
+inline constexpr int bone_count = 3 * human_fingers;
+/// For each bone, its bend towards the palm's face and then its bend sideways, rad.
+using Angles = Eigen::Matrix<float, 2 * bone_count, 1>;
+
+struct HandPose {
+  static constexpr int size = 6 + 2 * bone_count;  ///< A shift, a turn in the world, the angles.
+
+  Pose palm;  ///< The wrist's axes, at the middle of the palm.
+  Angles angles = Angles::Zero();
+};
+
+struct PosedHand {
+  HandPoints points;
+  Eigen::Matrix<float, 3 * hand_point_count, HandPose::size> slopes;
+
+  [[nodiscard]] auto slope(int point) const { return slopes.middleRows<3>(3L * point); }
+};
+
+class HandShape {
+ public:
+  /// The median proportions of some hands.
+  HandShape(const std::vector<HandPoints>& hands, bool left);
+
+  [[nodiscard]] bool left() const { return left_; }
+  [[nodiscard]] float palm_length() const { return (bases_[2] - wrist_).norm(); }
+  void scale(float factor);
+  [[nodiscard]] PosedHand posed(const HandPose& pose) const;
+
+ private:
+  bool left_;
+  Vec3 wrist_;  // In the palm's frame, as are the fingers' bases.
+  std::array<Vec3, human_fingers> bases_;
+  std::array<float, bone_count> lengths_{};
+};
+
+inline Mat3 cross_matrix(const Vec3& v) { return Mat3{{0, -v.z(), v.y()}, {v.z(), 0, -v.x()}, {-v.y(), v.x(), 0}}; }
+
+}  // namespace deft::capture

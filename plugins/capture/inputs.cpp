@@ -1,0 +1,200 @@
+#include "inputs.hpp"
+
+#include <fmt/format.h>
+
+#include <Eigen/Cholesky>
+#include <deft/random.hpp>
+#include <deft/services/entry.hpp>
+#include <sstream>
+
+#include "hand_model.hpp"
+
+namespace deft::capture {
+namespace {
+
+constexpr std::size_t max_small_file = std::size_t{1} << 20U;
+constexpr int keypoints_version = 1;
+
+bool holds_json(const Path& file) { return read_file(file, max_small_file).find('{') != std::string::npos; }
+
+/// As NumPy's savetxt writes it, with spaces or commas.
+Matrix read_matrix(const Path& file, int side) {
+  std::string text = read_file(file, max_small_file);
+  if (text.starts_with("\xEF\xBB\xBF")) text.erase(0, 3);
+  std::ranges::replace_if(text, [](char letter) { return std::string_view(",;[]").find(letter) != std::string_view::npos; }, ' ');
+  std::istringstream words(text);
+  words.imbue(std::locale::classic());
+  std::vector<float> values;
+  for (float value = 0; words >> value;) values.push_back(value);
+  if (!words.eof() || std::ssize(values) != side * side)
+    throw InputError(fmt::format("expected a {0} x {0} matrix of numbers with decimal points, but read {1}", side, values.size()));
+  return Eigen::Map<const Matrix>(values.data(), side, side);
+}
+
+Pixel read_pixel(const Entry& entry) {
+  const std::vector<Entry> parts = entry.items(2);
+  return {parts[0].number({-1e5, 1e5}), parts[1].number({-1e5, 1e5})};
+}
+
+struct Click {
+  Vec3 point;
+  Pixel pixel;
+};
+
+/// Gauss-Newton on the pixels. Returns their root mean square error.
+float fit_clicks(const std::vector<Click>& clicks, const Pinhole& camera, Pose& pose) {
+  float error = 0;
+  for (int iteration = 0; iteration < 60; ++iteration) {
+    Eigen::Matrix<float, 6, 6> curvature = Eigen::Matrix<float, 6, 6>::Zero();
+    Eigen::Matrix<float, 6, 1> gradient = Eigen::Matrix<float, 6, 1>::Zero();
+    error = 0;
+    for (const auto& [local, pixel] : clicks) {
+      const Vec3 point = pose * local;
+      if (!(point.z() > 0)) return unlimited;
+      Eigen::Matrix<float, 2, 6> slope;
+      slope << camera.slope(point), camera.slope(point) * cross_matrix(pose.position - point);
+      const Pixel miss = camera.project(point) - pixel;
+      curvature += slope.transpose() * slope;
+      gradient += slope.transpose() * miss;
+      error += miss.squaredNorm() / static_cast<float>(clicks.size());
+    }
+    curvature.diagonal() *= iteration < 20 ? 1.5F : 1.0001F;
+    const Eigen::Matrix<float, 6, 1> step = -curvature.ldlt().solve(gradient);
+    pose = {pose.position + step.head<3>(), (rotation(Vec3(step.tail<3>())) * pose.orientation).normalized()};
+  }
+  return std::sqrt(error);
+}
+
+Pose pose_from_clicks(const Entry& list, const Pinhole& camera, float scale) {
+  std::vector<Click> clicks;
+  Eigen::AlignedBox3f points;
+  Eigen::AlignedBox2f pixels;
+  for (const Entry& entry : list.items()) {
+    const Click& click = clicks.emplace_back(Click{scale * entry["mesh"].vector(), read_pixel(entry["pixel"])});
+    points.extend(click.point);
+    pixels.extend(click.pixel);
+  }
+  if (clicks.size() < 4) list.fail("give at least 4 points");
+  const Vec3 longest = std::ranges::max(clicks, {}, [&](const Click& click) { return (click.point - clicks[0].point).norm(); }).point - clicks[0].point;
+  if (std::ranges::all_of(clicks, [&](const Click& click) {
+        return (click.point - clicks[0].point).cross(longest).norm() <= 0.05F * longest.squaredNorm();
+      }))
+    list.fail("the points lie on one line, which leaves the object free to turn");
+  for (Click& click : clicks) click.point -= points.center();
+  const float range = camera.focal.mean() * points.sizes().norm() / (pixels.sizes().norm() + 1);
+  Pose best;
+  float least = unlimited;
+  Random random;
+  for (int start = 0; start < 60; ++start) {
+    Pose pose{range * camera.ray(pixels.center()), random.orientation()};
+    if (const float error = fit_clicks(clicks, camera, pose); error < least) {
+      least = error;
+      best = pose;
+    }
+  }
+  if (least > 2 + 0.04F * pixels.sizes().norm())
+    list.fail(fmt::format("no pose puts the points within {:.0f} pixels of theirs; is one mismatched?", least));
+  return best * Pose{-points.center()};
+}
+
+}  // namespace
+
+Pinhole read_camera(const Path& file, const Pixel& size) {
+  return about(file, [&] {
+    Pinhole camera;
+    Pixel own_size = size;
+    if (holds_json(file)) {
+      const Json json = read_json(file);
+      const Entry root(json, "");
+      if (root.has("width") || (size.isZero() && !root.has("fx")))
+        own_size = {root["width"].number({8, 1e5}), root["height"].number({8, 1e5})};
+      const Pixel middle = (own_size.array() - 1) / 2;
+      if (root.has("fx")) {
+        camera = {{root["fx"].number({1, 1e6}), root["fy"].number({1, 1e6})}, {root["cx"].number(), root["cy"].number()}};
+      } else {
+        const float field = radians(root["horizontal_fov_degrees"].number({5, 150}));
+        camera = {Pixel::Constant(own_size.x() / 2 / std::tan(field / 2)), middle};
+      }
+    } else {
+      const Matrix matrix = read_matrix(file, 3);
+      camera = {matrix.diagonal().head<2>(), matrix.col(2).head<2>()};
+      if (!(camera.focal.minCoeff() >= 1) || !matrix.row(2).isApprox(Vec3::UnitZ().transpose()))
+        throw InputError("expected the rows [fx 0 cx], [0 fy cy] and [0 0 1]");
+    }
+    if (size.isZero()) return camera;
+    // The same picture may have been saved at another size.
+    const float scale = size.x() / own_size.x();
+    camera = {scale * camera.focal, scale * (camera.center.array() + 0.5F) - 0.5F};
+    if (std::abs(scale * own_size.y() - size.y()) > 2 || ((camera.center - size / 2).cwiseAbs() - 0.15F * size).maxCoeff() > 0) {
+      throw InputError(fmt::format(
+          "these intrinsics are not for an upright picture of {} x {}; if the video has a rotation flag, give them as a player shows it",
+          size.x(), size.y()));
+    }
+    return camera;
+  });
+}
+
+Pose read_pose_matrix(const Path& file) {
+  return about(file, [&] {
+    const Matrix matrix = read_matrix(file, 4);
+    const Mat3 axes = matrix.topLeftCorner<3, 3>();
+    if (!axes.isUnitary(0.01F) || axes.determinant() < 0 || matrix.row(3).head<3>().norm() > 1e-4F)
+      throw InputError("not a rigid pose with its translation in the last column");
+    return Pose{matrix.col(3).head<3>(), Quat(axes).normalized()};
+  });
+}
+
+Pose read_first_pose(const Path& file, const Pinhole& camera, float scale) {
+  return about(file, [&] {
+    if (!holds_json(file)) return read_pose_matrix(file);
+    const Json json = read_json(file);
+    const Entry root(json, "");
+    if (root.has("points")) return pose_from_clicks(root["points"], camera, scale);
+    return Pose{root["position"].vector(), root["quaternion_wxyz"].orientation()};
+  });
+}
+
+Keypoints read_keypoints(const Path& file) {
+  return about(file, [&] {
+    const Json json = read_json(file);
+    const Entry root(json, "");
+    if (root.has("version") && root["version"].number() != keypoints_version)
+      root["version"].fail(fmt::format("this deft reads version {}", keypoints_version));
+    Keypoints read{index_of("handedness", root["handedness"].text(), {"right", "left"}) == 1, {}, {}};
+    for (const Entry& entry : root["frames"].items()) {
+      if (entry.has("name")) read.frame_named[entry["name"].text()] = read.frames.size();
+      read.frames.emplace_back();
+      if (entry.is_null() || entry["pixels"].is_null()) continue;
+      HandSighting hand{.confidence = entry.has("confidence") ? entry["confidence"].number(unit_interval) : 1,
+                        .rightness = read.left ? 0.F : 1.F};
+      std::ranges::transform(entry["pixels"].items(hand_point_count), hand.pixels.emplace().begin(), read_pixel);
+      if (entry.has("points"))
+        std::ranges::transform(entry["points"].items(hand_point_count), hand.points.emplace().begin(), &Entry::vector);
+      read.frames.back() = hand;
+    }
+    return read;
+  });
+}
+
+Json keypoints_of(const Capture& capture, const std::vector<int>& numbers) {
+  Json frames = Json::array();
+  for (std::size_t index = 0; const Capture::Frame& frame : capture.frames) {
+    Json& entry = frames[numbers[index++]];
+    if (!frame.hand || !frame.hand->pixels) continue;
+    entry["confidence"] = frame.hand->confidence;
+    for (const Pixel& pixel : *frame.hand->pixels) entry["pixels"].push_back(list_of(pixel));
+    if (!frame.hand->points) continue;
+    for (const Vec3& point : *frame.hand->points) entry["points"].push_back(list_of(point));
+  }
+  return {{"version", keypoints_version}, {"handedness", capture.left ? "left" : "right"}, {"frames", frames}};
+}
+
+Json list_of(const Eigen::Ref<const Eigen::VectorXf>& values) {
+  Json list = Json::array();
+  for (const double value : values) list.push_back(std::round(1e6 * value) / 1e6 + 0.0);
+  return list;
+}
+
+Json list_of(const Quat& turn) { return list_of(Eigen::Vector4f(turn.w(), turn.x(), turn.y(), turn.z())); }
+
+}  // namespace deft::capture

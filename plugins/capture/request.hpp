@@ -1,0 +1,22 @@
+#pragma once
+
+#include <deft/services/capture.hpp>
+
+namespace deft::capture {
+
+/// The options that both commands have. docs/reconstruction.md explains them.
+struct Request {
+  Request(const Catalog& catalog, const DemoMakingSettings& settings);
+
+  /// Those of the description's keys that the options and --mesh give.
+  void describe(Json& description) const;
+
+  const Catalog& catalog;
+  const DemoMakingSettings& settings;
+  Options options;
+  double from, to;  ///< s
+  float palm_length;
+  std::optional<Vec3> up;
+};
+
+}  // namespace deft::capture

@@ -1,0 +1,156 @@
+// MediaPipe's hand models, run by OpenCV. A palm detector finds hands, and a second network follows
+// each from frame to frame. The crops' proportions are those that the networks were trained on.
+#include <deft/error.hpp>
+#include <deft/services/capture.hpp>
+#include <deft/threads.hpp>
+#include <opencv2/dnn.hpp>
+#include <opencv2/imgproc.hpp>
+
+namespace deft {
+namespace {
+
+constexpr int palm_side = 192;
+constexpr int landmark_side = 224;
+constexpr float least_score = 0.5F;
+constexpr int frames_between_searches = 15;  // For a second hand.
+/// Where the full palm detector lies in the package's file of packed assets.
+constexpr std::size_t palm_start = 11;
+constexpr std::size_t palm_end = 2'341'291;
+
+/// A turned square of the image.
+struct Crop {
+  Pixel center;
+  float side = 0;
+  Eigen::Rotation2Df turn{0};
+
+  /// From a position in a network's input of that size, whose corner is at zero.
+  [[nodiscard]] Pixel to_image(const Pixel& inner, int size) const {
+    return center + turn * (side * (inner / size - Pixel(0.5F, 0.5F)));
+  }
+
+  [[nodiscard]] cv::Mat cut(const cv::Mat& image, int size, int border) const {
+    const Eigen::Matrix2f axes = turn.toRotationMatrix() * (side / static_cast<float>(size));
+    const Pixel corner = to_image(Pixel::Zero(), size);
+    cv::Mat square;
+    cv::warpAffine(image, square,
+                   cv::Matx23f(axes(0, 0), axes(0, 1), corner.x(), axes(1, 0), axes(1, 1), corner.y()),
+                   {size, size}, cv::INTER_LINEAR | cv::WARP_INVERSE_MAP, border);
+    return cv::dnn::blobFromImage(square, 1.0 / 255);
+  }
+};
+
+/// The turn of a crop in which `direction` points up.
+Eigen::Rotation2Df upright(const Pixel& direction) {
+  return Eigen::Rotation2Df(std::atan2(direction.x(), -direction.y()));
+}
+
+Crop crop_around(const HandPixels& hand) {
+  const Pixel knuckles = (hand[5] + 2 * hand[9] + hand[13]) / 4;
+  const Eigen::Rotation2Df turn = upright(knuckles - hand[0]);
+  Eigen::AlignedBox2f box;
+  for (const int point : {0, 1, 2, 3, 5, 6, 9, 10, 13, 14, 17, 18}) box.extend(turn.inverse() * hand[point]);
+  return {turn * (box.center() - Pixel(0, 0.1F * box.sizes().y())), 2 * box.sizes().maxCoeff(), turn};
+}
+
+bool same_hand(const Crop& one, const Crop& other) {
+  return (one.center - other.center).norm() < 0.25F * std::max(one.side, other.side);
+}
+
+/// The centre of one of the detector's anchors: two in each of 24 x 24 cells, then six in 12 x 12.
+Pixel anchor(int index) {
+  constexpr int fine = 2 * 24 * 24;
+  const int cells = index < fine ? 24 : 12;
+  const int cell = index < fine ? index / 2 : (index - fine) / 6;
+  return (Pixel(cell % cells, cell / cells).array() + 0.5F) * palm_side / cells;
+}
+
+class MediaPipe : public HandEstimator {
+ public:
+  explicit MediaPipe(const Context& context) {
+    const Path folder = context.catalog.data_directory(kind, "mediapipe");
+    const Path landmarks = folder / "hand_landmark_full.tflite";
+    if (!std::filesystem::exists(landmarks))
+      throw InputError(folder.string() + ": MediaPipe's hand models are missing; `./run models` fetches them");
+    const Path packed = folder / "hands_solution_packed_assets.data";
+    const std::string assets = read_file(packed);
+    if (assets.size() < palm_end) throw InputError(packed.string() + ": it is cut short; delete its folder and fetch it again");
+    cv::setNumThreads(thread_count());
+    palms_ = cv::dnn::readNetFromTFLite(&assets[palm_start], palm_end - palm_start, cv::dnn::ENGINE_CLASSIC);
+    landmarks_ = cv::dnn::readNetFromTFLite(landmarks.string(), cv::dnn::ENGINE_CLASSIC);
+  }
+
+  std::vector<HandSighting> find(const VideoFrame& frame) override {
+    const cv::Mat image(frame.image.height, frame.image.width, CV_8UC3,
+                        const_cast<std::uint8_t*>(frame.image.rgb.data()));
+    std::vector<HandSighting> hands;
+    const std::vector<Crop> earlier = std::exchange(followed_, {});
+    for (const Crop& crop : earlier) look(image, crop, hands);
+    if (hands.empty() || (hands.size() == 1 && ++since_search_ >= frames_between_searches)) {
+      since_search_ = 0;
+      for (const Crop& crop : find_palms(image)) {
+        if (hands.size() < 2 && !is_followed(crop)) look(image, crop, hands);
+      }
+    }
+    return hands;
+  }
+
+ private:
+  [[nodiscard]] bool is_followed(const Crop& crop) const {
+    return std::ranges::any_of(followed_, [&](const Crop& other) { return same_hand(crop, other); });
+  }
+
+  /// The likeliest first.
+  std::vector<Crop> find_palms(const cv::Mat& image) {
+    const Crop whole{Pixel(image.cols, image.rows) / 2, static_cast<float>(std::max(image.cols, image.rows))};
+    std::vector<cv::Mat> outputs;
+    palms_.setInput(whole.cut(image, palm_side, cv::BORDER_CONSTANT));
+    palms_.forward(outputs, std::vector<std::string>{"Identity", "Identity_1"});
+    const std::span logits(outputs[1].ptr<float>(), outputs[1].total());
+    std::vector<int> likely;
+    for (int index = 0; index < std::ssize(logits); ++index) {
+      if (logits[index] > 0) likely.push_back(index);
+    }
+    std::ranges::sort(likely, std::greater(), [&](int index) { return logits[index]; });
+
+    std::vector<Crop> crops;
+    for (const int index : likely) {
+      // The box's centre and size, then the wrist, the index knuckle, the middle one and four more.
+      const Eigen::Map<const Eigen::Matrix<float, 2, 9>> found(outputs[0].ptr<float>() + 18L * index);
+      const Eigen::Rotation2Df turn = upright(found.col(4) - found.col(2));
+      const Pixel center = anchor(index) + found.col(0) + turn * Pixel(0, -0.5F * found(1, 1));
+      const Crop crop{whole.to_image(center, palm_side),
+                      2.6F * found.col(1).maxCoeff() * whole.side / palm_side, turn};
+      if (std::ranges::none_of(crops, [&](const Crop& other) { return same_hand(crop, other); }))
+        crops.push_back(crop);
+    }
+    return crops;
+  }
+
+  /// Adds the hand in the crop, if there is one that is new.
+  void look(const cv::Mat& image, const Crop& crop, std::vector<HandSighting>& hands) {
+    std::vector<cv::Mat> outputs;
+    landmarks_.setInput(crop.cut(image, landmark_side, cv::BORDER_REPLICATE));
+    landmarks_.forward(outputs, std::vector<std::string>{"Identity", "Identity_1", "Identity_2", "Identity_3"});
+    const float presence = *outputs[1].ptr<float>();
+    if (presence < least_score) return;
+    HandPixels pixels;
+    HandPoints points;
+    for (int point = 0; point < hand_point_count; ++point) {
+      pixels[point] = crop.to_image(Pixel(outputs[0].ptr<float>() + 3L * point), landmark_side);
+      points[point] = rotation(Vec3::UnitZ(), crop.turn.angle()) * Vec3(outputs[3].ptr<float>() + 3L * point);
+    }
+    const Crop next = crop_around(pixels);
+    if (is_followed(next)) return;
+    followed_.push_back(next);
+    hands.push_back({pixels, points, presence, *outputs[2].ptr<float>()});
+  }
+
+  cv::dnn::Net palms_, landmarks_;
+  std::vector<Crop> followed_;
+  int since_search_ = frames_between_searches;
+};
+
+}  // namespace
+}  // namespace deft
+
+DEFT_HAND_ESTIMATOR(mediapipe, deft::MediaPipe);
