@@ -71,34 +71,40 @@ void add_list(CLI::App& app) {
     reject_settings(call.common.settings);
     const Catalog& catalog = call.catalog;
     for (const std::string& problem : catalog.problems()) call.progress.note(problem);
-    return Json{
-        {"tasks", catalog.names(Env::kind)},       {"robots", catalog.names(Robot::kind)},
-        {"sensors", catalog.names(Sensor::kind)},  {"rewards", catalog.names(Reward::kind)},
-        {"policies", catalog.names(Policy::kind)}, {"trainers", catalog.names(Trainer::kind)},
-        {"physics", catalog.names(Physics::kind)},
-{"importers", catalog.names(Importer::kind)}, {"hand_estimators", catalog.names(HandEstimator::kind)}, {"object_trackers", catalog.names(ObjectTracker::kind)}};
+    return Json{{"tasks", catalog.names(Env::kind)},
+                {"robots", catalog.names(Robot::kind)},
+                {"sensors", catalog.names(Sensor::kind)},
+                {"rewards", catalog.names(Reward::kind)},
+                {"policies", catalog.names(Policy::kind)},
+                {"trainers", catalog.names(Trainer::kind)},
+                {"physics", catalog.names(Physics::kind)},
+                {"importers", catalog.names(Importer::kind)},
+                {"hand_estimators", catalog.names(HandEstimator::kind)},
+                {"object_trackers", catalog.names(ObjectTracker::kind)}};
   });
 }
 
 void add_bench(CLI::App& app) {
   const auto arguments = std::make_shared<BenchArguments>();
-  CLI::App& command =
-      add_command(app, "bench", "Time each backend, on one thread unless --threads says otherwise",
-                  [arguments](const Invocation& call) {
-                    const ThreadLimit limit(std::max(1, call.common.threads));
-                    if (arguments->task.ends_with(":student") || std::filesystem::exists(Path(arguments->task) / policy_file_name)) {
-                      return benchmark_student(call.catalog, arguments->task,
-                          {.seed = call.common.seed, .settings = arguments->flags.settings(call.common)},
-                          arguments->settings.seconds);
-                    }
-                    if (!arguments->task.empty())
-                      return bench_task(call, *arguments, arguments->task);
-                    Json suite;
-                    for (const std::string& task : call.catalog.names(Env::kind))
-                      suite["tasks"][task] = bench_task(call, *arguments, task);
-                    return suite;
-                  });
-  command.add_option("task", arguments->task, "Default: every task. Or a student: TASK:student or a run folder");
+  CLI::App& command = add_command(
+      app, "bench", "Time each backend, on one thread unless --threads says otherwise",
+      [arguments](const Invocation& call) {
+        const ThreadLimit limit(std::max(1, call.common.threads));
+        if (arguments->task.ends_with(":student") ||
+            std::filesystem::exists(Path(arguments->task) / policy_file_name)) {
+          return benchmark_student(
+              call.catalog, arguments->task,
+              {.seed = call.common.seed, .settings = arguments->flags.settings(call.common)},
+              arguments->settings.seconds);
+        }
+        if (!arguments->task.empty()) return bench_task(call, *arguments, arguments->task);
+        Json suite;
+        for (const std::string& task : call.catalog.names(Env::kind))
+          suite["tasks"][task] = bench_task(call, *arguments, task);
+        return suite;
+      });
+  command.add_option("task", arguments->task,
+                     "Default: every task. Or a student: TASK:student or a run folder");
   command.add_option("--physics", arguments->physics, "Time this backend alone");
   command.add_option("--envs", arguments->settings.environments, "Environments (default: 64)");
   command.add_option("--seconds", arguments->settings.seconds, "For each backend (default: 2)")

@@ -16,18 +16,19 @@ struct RunArguments {
   /// Returns --resume, which excludes the options that a run cannot change.
   CLI::Option* add_options(CLI::App& command) {
     flags.add_demo(command);
-    auto* recipe = command.add_option("--recipe", settings.recipe, "fast (default), paper, or a JSON file");
+    auto* recipe =
+        command.add_option("--recipe", settings.recipe, "fast (default), paper, or a JSON file");
     command.add_option("--physics", settings.physics, "Backend to train on (default: simd)");
-  auto* minutes =
-      command.add_option("--minutes", settings.minutes, "Wall time of learning (default: 5)")
-          ->check(CLI::Range(1e-6, 1e7).description(""));
-  command.add_option("--steps", settings.steps, "Decisions to learn from, over all environments")
-      ->check(CLI::Range(std::int64_t{1}, std::int64_t{1} << 60).description(""))
-      ->excludes(minutes);
-  command.add_option("--device", settings.device, "Where the learner runs (default: cpu)")
-      ->check(CLI::IsMember({"cpu", "cuda"}));
-  command.add_option("--out", settings.out, "A new folder for the run (default: runs/TASK-N)")
-      ->type_name("RUN");
+    auto* minutes =
+        command.add_option("--minutes", settings.minutes, "Wall time of learning (default: 5)")
+            ->check(CLI::Range(1e-6, 1e7).description(""));
+    command.add_option("--steps", settings.steps, "Decisions to learn from, over all environments")
+        ->check(CLI::Range(std::int64_t{1}, std::int64_t{1} << 60).description(""))
+        ->excludes(minutes);
+    command.add_option("--device", settings.device, "Where the learner runs (default: cpu)")
+        ->check(CLI::IsMember({"cpu", "cuda"}));
+    command.add_option("--out", settings.out, "A new folder for the run (default: runs/TASK-N)")
+        ->type_name("RUN");
     return command.add_option("--resume", settings.resume, "Continue this run")
         ->type_name("RUN")
         ->excludes(recipe);
@@ -41,7 +42,8 @@ struct RunArguments {
     settings.stop = stop_on_interrupt();
     const TrainingResult result = learn();
     if (result.interrupted)
-      call.progress.note("stopped and saved; continue with: deft " + command + " --resume " + result.run.string());
+      call.progress.note("stopped and saved; continue with: deft " + command + " --resume " +
+                         result.run.string());
     return {{"run", result.run.string()},
             {"steps", result.steps},
             {"seconds", result.seconds},
@@ -58,8 +60,8 @@ std::string format_table(const Json& table) {
 
 void add_train(CLI::App& app) {
   const auto given = std::make_shared<RunArguments>();
-  CLI::App& command =
-      add_command(app, "train", "Train a policy and score it on Bullet", [given](const Invocation& call) {
+  CLI::App& command = add_command(
+      app, "train", "Train a policy and score it on Bullet", [given](const Invocation& call) {
         if (given->settings.task.empty() && given->settings.resume.empty())
           throw InputError("name a task to train (see `deft list`), or a run to --resume");
         return given->run(call, "train", [&] { return train(call.catalog, given->settings); });
@@ -74,11 +76,13 @@ void add_train(CLI::App& app) {
 void add_distill(CLI::App& app) {
   const auto given = std::make_shared<RunArguments>();
   CLI::App& command = add_command(
-      app, "distill", "Train a student that needs only a robot's own senses", [given](const Invocation& call) {
+      app, "distill", "Train a student that needs only a robot's own senses",
+      [given](const Invocation& call) {
         return given->run(call, "distill",
                           [&] { return distill(call.catalog, given->teachers, given->settings); });
       });
-  command.add_option("teacher", given->teachers, "Run folders, policy files, or tasks for the shipped ones");
+  command.add_option("teacher", given->teachers,
+                     "Run folders, policy files, or tasks for the shipped ones");
   given->add_options(command);
 }
 
@@ -97,15 +101,20 @@ void add_table(CLI::App& app) {
   };
   CLI::App& command =
       add_command(app, "table", "Train and score a paper's table, cell by cell", run, format_table);
-  command.add_option("name", *name, "dexx: Dex-X's Table 1; ablations: its student's senses and unseen objects")
+  command
+      .add_option("name", *name,
+                  "dexx: Dex-X's Table 1; ablations: its student's senses and unseen objects")
       ->required()
       ->check(CLI::IsMember({"dexx", "ablations"}));
-  command.add_option("--minutes", settings->minutes, "Of learning, for each cell (default: 3; ablations 5)")
+  command
+      .add_option("--minutes", settings->minutes,
+                  "Of learning, for each cell (default: 3; ablations 5)")
       ->check(CLI::Range(1e-6, 1e7).description(""));
   command.add_option("--episodes", settings->episodes, "For each cell (default: 256)");
   command.add_option("--row,--task", settings->rows, "Make only these rows");
   command
-      .add_option("--out", settings->out, "A new folder, or a table to continue (default: runs/NAME-MINUTES)")
+      .add_option("--out", settings->out,
+                  "A new folder, or a table to continue (default: runs/NAME-MINUTES)")
       ->type_name("DIR");
 }
 

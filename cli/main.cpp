@@ -13,7 +13,8 @@ int run(int argc, char** argv) {
   app.set_version_flag("--version", DEFT_VERSION);
   app.require_subcommand(1);
   for (const auto add :
-       {add_list, add_train, add_eval, add_play, add_reconstruct, add_import, add_retarget, add_distill, add_export, add_calibrate, add_bench, add_table, add_check})
+       {add_list, add_train, add_eval, add_play, add_reconstruct, add_import, add_retarget,
+        add_distill, add_export, add_calibrate, add_bench, add_table, add_check})
     add(app);
   try {
     if (argc > 1 && argv[1][0] != '-') {

@@ -6,7 +6,6 @@
 #include <deft/services/retargeting.hpp>
 #include <deft/trained_policy.hpp>
 
-
 #include "common.hpp"
 
 namespace deft::cli {
@@ -20,8 +19,9 @@ struct Arguments {
 
   void add_policy(CLI::App& command, const std::string& or_else = "") {
     command
-        .add_option("policy", policy,
-                    "A run folder, a policy file, or TASK or TASK:student for a shipped one" + or_else)
+        .add_option(
+            "policy", policy,
+            "A run folder, a policy file, or TASK or TASK:student for a shipped one" + or_else)
         ->required();
     command.add_option("--task", task, "Only this one of a student's tasks");
     flags.add_demo(command);
@@ -108,8 +108,9 @@ void add_export(CLI::App& app) {
   const auto arguments = std::make_shared<Arguments<Path>>();
   CLI::App& command = add_command(
       app, "export", "Write a learnt policy as ONNX", [arguments](const Invocation& call) {
-        const Json metadata = export_policy(call.catalog, arguments->read(call), arguments->settings,
-                                            arguments->flags.settings(call.common));
+        const Json metadata =
+            export_policy(call.catalog, arguments->read(call), arguments->settings,
+                          arguments->flags.settings(call.common));
         int inputs = 0;
         for (const Json& field : metadata["observations"]) inputs += field["size"].get<int>();
         return Json{{"out", arguments->settings.string()},
@@ -127,14 +128,18 @@ void add_calibrate(CLI::App& app) {
     Path log, sweep;
   };
   const auto given = std::make_shared<Calibration>();
-  CLI::App& command = add_command(
-      app, "calibrate", "Fit the arm's damping to a logged sine sweep", [given](const Invocation& call) {
-        reject_settings(call.common.settings);
-        if (!given->sweep.empty()) return write_sweep(call.catalog, given->robot, given->sweep);
-        if (given->log.empty()) throw InputError("name a log to fit, or write the --sweep to replay");
-        return calibrate_arm(call.catalog, given->robot, given->log);
-      });
-  auto* log = command.add_option("log", given->log, "A .csv of the targets and the measured positions");
+  CLI::App& command =
+      add_command(app, "calibrate", "Fit the arm's damping to a logged sine sweep",
+                  [given](const Invocation& call) {
+                    reject_settings(call.common.settings);
+                    if (!given->sweep.empty())
+                      return write_sweep(call.catalog, given->robot, given->sweep);
+                    if (given->log.empty())
+                      throw InputError("name a log to fit, or write the --sweep to replay");
+                    return calibrate_arm(call.catalog, given->robot, given->log);
+                  });
+  auto* log =
+      command.add_option("log", given->log, "A .csv of the targets and the measured positions");
   command.add_option("--sweep", given->sweep, "Write the targets to replay, as a .csv")
       ->type_name("FILE")
       ->excludes(log);

@@ -28,7 +28,8 @@ int main(int argc, char** argv) {
     const auto height = [](const deft::State& state) {
       return state.objects[deft::workcell::object].pose.position.z();
     };
-    fmt::print("the object rose {:.3f} m\n", height(robot.state()) - height(controller.start_state()));
+    fmt::print("the object rose {:.3f} m\n",
+               height(robot.state()) - height(controller.start_state()));
     return 0;
   } catch (const std::exception& error) {
     std::fprintf(stderr, "%s\n", error.what());

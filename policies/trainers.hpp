@@ -14,7 +14,8 @@ inline int for_all_scenes(int environments, int scenes) {
 
 inline void require_cpu(const Trainer::Context& context) {
   if (context.device != "cpu")
-    throw InputError("device '" + context.device + "' is not available: this build learns on the CPU");
+    throw InputError("device '" + context.device +
+                     "' is not available: this build learns on the CPU");
 }
 
 }  // namespace deft::learning

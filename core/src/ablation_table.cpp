@@ -50,14 +50,16 @@ Json unseen_objects() {
           {"small_duck", duck(0.06)}};
 }
 
-void score_objects(const Catalog& catalog, const TableFolder& folder, const TableSettings& settings) {
+void score_objects(const Catalog& catalog, const TableFolder& folder,
+                   const TableSettings& settings) {
   const Json objects = unseen_objects();
   for (const auto& [name, object] : objects.items()) {
     if (folder.stopped() || !folder.read(name).is_null()) continue;
     const TrainedPolicy student(catalog, read_policy(catalog, folder.path() / "full"),
                                 {R"(demos=["cube_lift"])", "object=" + object.dump()});
-    const Json result = evaluate(student.task(), student.policy(),
-                                 {.episodes = settings.episodes, .seed = settings.seed, .progress = settings.progress});
+    const Json result = evaluate(
+        student.task(), student.policy(),
+        {.episodes = settings.episodes, .seed = settings.seed, .progress = settings.progress});
     std::filesystem::create_directory(folder.path() / name);
     write_json(folder.path() / name / "eval.json", result);
   }

@@ -24,6 +24,7 @@ TrainingResult distill(const Catalog& catalog, const std::vector<std::string>& t
                              settings.recipe.empty() ? "fast" : settings.recipe)
                      .json();
   if (!options.contains("student")) options["student"] = Json::object();
+  options.erase(student_tasks_key);  // A run's options.json lists them, and is a recipe too.
   Json names = Json::array();
   for (const std::string& teacher : teachers) {
     const TensorFile file = read_policy(catalog, teacher);
@@ -33,7 +34,8 @@ TrainingResult distill(const Catalog& catalog, const std::vector<std::string>& t
       throw InputError(file.source + ": this is a student; name the teacher that it came from");
     if (*options.emplace("decision_interval", Json(interval)).first != interval)
       throw InputError(file.source + ": its decision_interval differs from the other teachers'");
-    const std::string task = file.description.value("task", Json()).is_string() ? file.description["task"] : "";
+    const std::string task =
+        file.description.value("task", Json()).is_string() ? file.description["task"] : "";
     options[student_tasks_key].push_back({{"task", task}, {"options", own}});
     settings.task = names.empty() || settings.task == task ? task : several_tasks;
     // The run may be resumed from another folder.

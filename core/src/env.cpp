@@ -12,7 +12,8 @@ void Env::act(std::span<const float> action, const State& /*state*/, std::span<f
 }
 
 void Env::describe_actions(Json& description) const {
-  description["meaning"] = "clamped to [-1, 1], which spans each joint's target from lower to upper";
+  description["meaning"] =
+      "clamped to [-1, 1], which spans each joint's target from lower to upper";
   for (const Actuator& actuator : scene().robot.actuators) {
     description["lower"].push_back(actuator.lower);
     description["upper"].push_back(actuator.upper);

@@ -1,13 +1,11 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
-
-#include <cstring>
-
 #include <unistd.h>
 
 #include <atomic>
 #include <cerrno>
 #include <cstdio>
+#include <cstring>
 #include <deft/error.hpp>
 #include <deft/files.hpp>
 #include <fstream>
@@ -67,7 +65,8 @@ std::vector<Path> numbered_files(const Path& folder, const std::string& extensio
   std::error_code absent;
   for (const auto& entry : std::filesystem::directory_iterator(folder, absent)) {
     const Path& file = entry.path();
-    if (file.extension() == extension && !file.filename().string().starts_with('.')) files.push_back(file);
+    if (file.extension() == extension && !file.filename().string().starts_with('.'))
+      files.push_back(file);
   }
   if (files.empty())
     throw InputError(fmt::format("{}: not a folder with {} files", folder.string(), extension));

@@ -14,7 +14,8 @@ TableFolder::TableFolder(const std::string& name, const TableSettings& settings,
     : name_(name),
       settings_(settings),
       minutes_(settings.minutes == 0 ? minutes : settings.minutes),
-      path_(settings.out.empty() ? Path("runs") / fmt::format("{}-{}", name, minutes_) : settings.out) {
+      path_(settings.out.empty() ? Path("runs") / fmt::format("{}-{}", name, minutes_)
+                                 : settings.out) {
   namespace fs = std::filesystem;
   if (!(minutes_ > 0) || settings.episodes < 1 || settings.episodes > max_episodes)
     throw InputError(fmt::format(
@@ -28,8 +29,8 @@ TableFolder::TableFolder(const std::string& name, const TableSettings& settings,
   const Path file = path_ / "table.json";
   if (!fs::exists(file)) {
     if (fs::exists(path_) && !fs::is_empty(path_))
-      throw InputError(
-          fmt::format("{}: already exists and is not a table; choose another --out", path_.string()));
+      throw InputError(fmt::format("{}: already exists and is not a table; choose another --out",
+                                   path_.string()));
     write_json(RunFolder::claim(path_, "") / file.filename(), terms);
   }
   const Json stored = read_json(file);
@@ -46,7 +47,8 @@ void TableFolder::train(const std::string& cell, TrainingSettings training,
                         const std::function<void(const TrainingSettings&)>& run) const {
   const Path folder = path_ / cell;
   if (stopped() || std::filesystem::exists(folder / "eval.json")) return;
-  training.settings.insert(training.settings.end(), settings_.settings.begin(), settings_.settings.end());
+  training.settings.insert(training.settings.end(), settings_.settings.begin(),
+                           settings_.settings.end());
   training.settings.push_back(fmt::format("run.closing_episodes={}", settings_.episodes));
   training.seed = settings_.seed;
   training.progress = settings_.progress;
@@ -65,19 +67,16 @@ Json TableFolder::read(const std::string& cell) const {
   if (!std::filesystem::exists(file)) return {};
   Json result = read_json(file);
   if (!result.contains("success_rate") || !result["success_rate"].is_number())
-    throw InputError(file.string() + ": it has no success_rate; delete it to score that cell again");
+    throw InputError(file.string() +
+                     ": it has no success_rate; delete it to score that cell again");
   return result;
 }
 
 Json TableFolder::header() const {
-  return {{"table", name_},
-          {"out", path_.string()},
-          {"minutes", minutes_},
-          {"threads", thread_count()},
-          {"physics", "bullet"},
-          {"episodes", settings_.episodes},
-          {"interrupted", stopped()},
-          {"rows", Json::object()}};
+  return {{"table", name_},           {"out", path_.string()},
+          {"minutes", minutes_},      {"threads", thread_count()},
+          {"physics", "bullet"},      {"episodes", settings_.episodes},
+          {"interrupted", stopped()}, {"rows", Json::object()}};
 }
 
 std::string percentage(const Json& cell, const std::string& key) {

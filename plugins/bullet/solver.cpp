@@ -1,5 +1,7 @@
 #include "solver.hpp"
 
+#include <span>
+
 namespace deft::bullet {
 namespace {
 
@@ -131,7 +133,8 @@ void Solver::solve(int iterations) {
   btContactSolverInfo settings;
   settings.m_numIterations = iterations;
   settings.m_solverMode = SOLVER_USE_2_FRICTION_DIRECTIONS;
-  // Of the largest squared change in a row's speed. A step that is not yet tolerable gets more sweeps.
+  // Of the largest squared change in a row's speed. A step that is not yet tolerable gets more
+  // sweeps.
   constexpr double settled = 1e-10;
   constexpr double tolerable = 1e-6;
   iterates_.clear();

@@ -4,9 +4,11 @@
 
 namespace deft::capture {
 
-Banded::Banded(int frames, int width) : blocks_(frames), gradient_(Eigen::MatrixXd::Zero(width, frames)) {
+Banded::Banded(int frames, int width)
+    : blocks_(frames), gradient_(Eigen::MatrixXd::Zero(width, frames)) {
   for (int frame = 0; frame < frames; ++frame) {
-    for (int back = 0; back <= std::min(frame, 2); ++back) blocks_[frame][back].setZero(width, width);
+    for (int back = 0; back <= std::min(frame, 2); ++back)
+      blocks_[frame][back].setZero(width, width);
   }
 }
 
@@ -16,7 +18,8 @@ void Banded::add(int first, const Eigen::MatrixXd& slopes, const Eigen::VectorXd
     const auto own = slopes.middleCols(later * width, width).transpose();
     gradient_.col(first + later) += own.lazyProduct(errors);
     for (int earlier = 0; earlier <= later; ++earlier)
-      blocks_[first + later][later - earlier].noalias() += own * slopes.middleCols(earlier * width, width);
+      blocks_[first + later][later - earlier].noalias() +=
+          own * slopes.middleCols(earlier * width, width);
   }
 }
 
@@ -25,18 +28,19 @@ void Banded::add_each(int first, const Eigen::VectorXd& weights, const Eigen::Ve
   for (int later = 0; later < weights.size(); ++later) {
     gradient_.col(first + later) += weights[later] * scales.cwiseProduct(errors);
     for (int earlier = 0; earlier <= later; ++earlier)
-      blocks_[first + later][later - earlier].diagonal() += weights[later] * weights[earlier] * scales.cwiseAbs2();
+      blocks_[first + later][later - earlier].diagonal() +=
+          weights[later] * weights[earlier] * scales.cwiseAbs2();
   }
 }
 
 /// Cholesky's factor has the same band, and takes the blocks' place.
-Eigen::MatrixXd Banded::solve(double damping) {
+Eigen::MatrixXd Banded::solve(const Eigen::VectorXd& damping) {
   const auto frames = static_cast<int>(blocks_.size());
   const auto lower = [this](int frame) { return blocks_[frame][0].triangularView<Eigen::Lower>(); };
   Eigen::MatrixXd step = -gradient_;
   for (int frame = 0; frame < frames; ++frame) {
     auto& row = blocks_[frame];
-    row[0].diagonal().array() += damping;
+    row[0].diagonal() += damping;
     for (int back = std::min(frame, 2); back > 0; --back) {
       if (back == 1 && frame > 1) row[1].noalias() -= row[2] * blocks_[frame - 1][1].transpose();
       lower(frame - back).transpose().solveInPlace<Eigen::OnTheRight>(row[back]);
@@ -48,7 +52,8 @@ Eigen::MatrixXd Banded::solve(double damping) {
   }
   for (int frame = frames - 1; frame >= 0; --frame) {
     for (int ahead = 1; ahead <= 2 && frame + ahead < frames; ++ahead)
-      step.col(frame) -= blocks_[frame + ahead][ahead].transpose().lazyProduct(step.col(frame + ahead)).eval();
+      step.col(frame) -=
+          blocks_[frame + ahead][ahead].transpose().lazyProduct(step.col(frame + ahead)).eval();
     lower(frame).transpose().solveInPlace(step.middleCols(frame, 1));
   }
   return step;

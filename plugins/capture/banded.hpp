@@ -20,7 +20,7 @@ class Banded {
                 const Eigen::VectorXd& errors);
 
   /// The step, a column for each frame. It uses the equations up.
-  Eigen::MatrixXd solve(double damping);
+  Eigen::MatrixXd solve(const Eigen::VectorXd& damping);
 
  private:
   std::vector<std::array<Eigen::MatrixXd, 3>> blocks_;  // [t][k] ties frame t to frame t - k.

@@ -4,14 +4,16 @@
 
 namespace deft::capture {
 
-void write_demo(const Path& folder, Json description, bool left, const Motion& motion, const std::optional<Vec3>& center) {
+void write_demo(const Path& folder, Json description, bool left, const Motion& motion,
+                const std::optional<Vec3>& center) {
   if (description.contains("mesh") && description["mesh"].is_string()) {
     const Path mesh = description["mesh"].get<std::string>();
     const std::string copy = "object" + mesh.extension().string();
     write_file(folder / copy, read_file(mesh));
     description["mesh"] = copy;
   }
-  Json header = {{"version", 1}, {"handedness", left ? "left" : "right"}, {"fps", demo_rate}, {"units", "m"}};
+  Json header = {
+      {"version", 1}, {"handedness", left ? "left" : "right"}, {"fps", demo_rate}, {"units", "m"}};
   header.update(description);
   // A line for each frame keeps the file readable.
   std::string text = header.dump(2, ' ', false, Json::error_handler_t::replace);
@@ -19,7 +21,8 @@ void write_demo(const Path& folder, Json description, bool left, const Motion& m
   for (const char* separator = "\n    "; const Motion::Frame& frame : motion.frames) {
     Json entry;
     if (frame.basis != Motion::Basis::lost) {
-      entry = {{"time", std::round(1e6 * frame.seconds) / 1e6}, {"confidence", std::round(100.0 * frame.confidence) / 100}};
+      entry = {{"time", std::round(1e6 * frame.seconds) / 1e6},
+               {"confidence", std::round(100.0 * frame.confidence) / 100}};
       for (const Vec3& point : frame.hand) entry["keypoints"].push_back(list_of(point));
     }
     if (center && !entry.is_null()) {
@@ -34,7 +37,8 @@ void write_demo(const Path& folder, Json description, bool left, const Motion& m
 
 Json report_on(const Motion& motion) {
   Json report = {{"frames", motion.frames.size()}};
-  for (const auto& [basis, name] : {std::pair{Motion::Basis::bridged, std::string("bridged")}, {Motion::Basis::lost, "lost"}}) {
+  for (const auto& [basis, name] :
+       {std::pair{Motion::Basis::bridged, std::string("bridged")}, {Motion::Basis::lost, "lost"}}) {
     report[name + "_frames"] = std::ranges::count(motion.frames, basis, &Motion::Frame::basis);
     Json& spans = report[name + "_s"] = Json::array();
     for (bool within = false; const Motion::Frame& frame : motion.frames) {

@@ -8,9 +8,9 @@ constexpr int object_column = HandPose::size;
 constexpr int frame_width = HandPose::size + 6;
 
 // Deviations. Estimates err slowly as well as by jitter, so the measured noise has a floor.
-constexpr float least_point_noise = 0.0015F;  // m
-constexpr float least_pixel_noise = 0.003F;   // m, at the hand's distance.
-constexpr float least_turn_noise = 0.012F;    // rad
+constexpr float least_point_noise = 0.0015F;   // m
+constexpr float least_pixel_noise = 0.003F;    // m, at the hand's distance.
+constexpr float least_turn_noise = 0.012F;     // rad
 constexpr float guessed_depth_noise = 0.008F;  // m; of keypoints that an image alone gave.
 constexpr float usual_acceleration = 2.5F;     // m/s^2
 constexpr float usual_spin_up = 20;            // rad/s^2
@@ -18,7 +18,7 @@ constexpr float resting_drift = 0.0001F;       // m, or ten times as many rad, i
 constexpr float held_drift = 0.0015F;
 constexpr float touch_noise = 0.004F;  // m
 
-constexpr float outlier = 3;           // Deviations, beyond which an estimate's weight falls.
+constexpr float outlier = 3;              // Deviations, beyond which an estimate's weight falls.
 constexpr float tolerated_miss = 0.015F;  // m
 
 /// A ball of flesh: about a keypoint, or about the middle of its bone.
@@ -43,16 +43,17 @@ Vec3 turn_between(const Pose& from, const Pose& to) {
 
 Eigen::VectorXd change_between(const Moment& from, const Moment& to) {
   Eigen::Matrix<float, frame_width, 1> change;
-  change << to.hand.palm.position - from.hand.palm.position, turn_between(from.hand.palm, to.hand.palm),
-      to.hand.angles - from.hand.angles, to.object.position - from.object.position,
-      turn_between(from.object, to.object);
+  change << to.hand.palm.position - from.hand.palm.position,
+      turn_between(from.hand.palm, to.hand.palm), to.hand.angles - from.hand.angles,
+      to.object.position - from.object.position, turn_between(from.object, to.object);
   return change.cast<double>();
 }
 
 void move(Moment& moment, const Eigen::VectorXf& step) {
   const auto move_pose = [&](Pose& pose, int column) {
     pose.position += step.segment<3>(column);
-    pose.orientation = (rotation(Vec3(step.segment<3>(column + 3))) * pose.orientation).normalized();
+    pose.orientation =
+        (rotation(Vec3(step.segment<3>(column + 3))) * pose.orientation).normalized();
   };
   move_pose(moment.hand.palm, 0);
   moment.hand.angles += step.segment<2 * bone_count>(6);
@@ -63,14 +64,9 @@ Vec3 mean_of(const HandPoints& points) {
   return Eigen::Map<const Eigen::Matrix3Xf>(points[0].data(), 3, hand_point_count).rowwise().mean();
 }
 
-/// Across the ray of a pixel, at the point's depth. Unlike the projection, this is linear.
-Eigen::Matrix<float, 2, 3> across_ray(const Pinhole& camera, const Pixel& pixel) {
-  const Vec3 ray = camera.ray(pixel);
-  return Eigen::Matrix<float, 2, 3>{{1, 0, -ray.x()}, {0, 1, -ray.y()}};
-}
-
 /// Second differences, which unlike Dex-X's first differences do not make a motion lag.
-double add_smoothness(std::span<const Moment, 3> three, double earlier, double later, int first, Banded* equations) {
+double add_smoothness(std::span<const Moment, 3> three, double earlier, double later, int first,
+                      Banded* equations) {
   Eigen::VectorXd scales = Eigen::VectorXd::Constant(frame_width, 1 / usual_spin_up);
   scales.head<3>() = scales.segment<3>(object_column).setConstant(1 / usual_acceleration);
   const double middle = (earlier + later) / 2;
@@ -78,12 +74,15 @@ double add_smoothness(std::span<const Moment, 3> three, double earlier, double l
   const Eigen::VectorXd errors = scales.cwiseProduct(change_between(three[1], three[2]) / later -
                                                      change_between(three[0], three[1]) / earlier);
   if (equations != nullptr)
-    equations->add_each(first, Eigen::Vector3d(1 / earlier, -1 / earlier - 1 / later, 1 / later), scales, errors);
+    equations->add_each(first, Eigen::Vector3d(1 / earlier, -1 / earlier - 1 / later, 1 / later),
+                        scales, errors);
   return errors.squaredNorm();
 }
 
-/// An object at rest keeps its place in the world, and one that is held keeps it in the palm.
-double add_steadiness(const Moment& before, const Moment& now, double seconds, int first, Banded* equations) {
+/// An object at rest keeps its place in the world, and one that is held keeps it in the palm. With
+/// `may_slip`, a hand that errs does not take the object along.
+double add_steadiness(const Moment& before, const Moment& now, double seconds, bool may_slip,
+                      int first, Banded* equations) {
   if (now.phase == Phase::unknown) return 0;
   const Eigen::VectorXd change = change_between(before, now);
   Eigen::MatrixXd slopes = Eigen::MatrixXd::Zero(6, 2L * frame_width);
@@ -91,14 +90,18 @@ double add_steadiness(const Moment& before, const Moment& now, double seconds, i
   own.middleCols<6>(object_column).setIdentity();
   if (now.phase == Phase::held) {
     own.leftCols<6>().diagonal().setConstant(-1);
-    own.block<3, 3>(0, 3) = cross_matrix(now.object.position - now.hand.palm.position).cast<double>();
+    own.block<3, 3>(0, 3) =
+        cross_matrix(now.object.position - now.hand.palm.position).cast<double>();
   }
   own /= (now.phase == Phase::held ? held_drift : resting_drift) * std::sqrt(seconds * demo_rate);
   own.bottomRows<3>() /= 10;
   slopes.leftCols<frame_width>() = -own;
   const Eigen::VectorXd errors = own.lazyProduct(change);
-  if (equations != nullptr) equations->add(first, slopes, errors);
-  return errors.squaredNorm();
+  const double size = errors.squaredNorm();
+  const bool yields = may_slip && now.phase == Phase::held;
+  const double weight = yields ? 1 / std::sqrt(1 + size) : 1;
+  if (equations != nullptr) equations->add(first, weight * slopes, weight * errors);
+  return yields ? std::log1p(size) : size;
 }
 
 }  // namespace
@@ -109,24 +112,28 @@ class Fit::Terms {
   Terms() : slopes_(most_rows, frame_width), errors_(most_rows) {}
 
   /// `slope` starts at `column`. A robust term has Cauchy's loss.
-  void add(const Eigen::Ref<const Eigen::VectorXf>& error, const Eigen::Ref<const Eigen::MatrixXf>& slope,
-           int column, float deviation, bool may_be_wrong) {
+  void add(const Eigen::Ref<const Eigen::VectorXf>& error,
+           const Eigen::Ref<const Eigen::MatrixXf>& slope, int column, float deviation,
+           bool may_be_wrong) {
     const float size = error.squaredNorm() / square(deviation);
     const bool yields = may_be_wrong && robust;
     cost += yields ? square(outlier) * std::log1p(size / square(outlier)) : size;
     const float scale = 1 / (deviation * (yields ? std::sqrt(1 + size / square(outlier)) : 1));
     errors_.segment(rows_, error.size()) = scale * error;
-    slopes_.middleRows(rows_, error.size()).setZero().middleCols(column, slope.cols()) = scale * slope;
+    slopes_.middleRows(rows_, error.size()).setZero().middleCols(column, slope.cols()) =
+        scale * slope;
     rows_ += error.size();
   }
-  void add(float error, const Eigen::Ref<const Eigen::MatrixXf>& slope, int column, float deviation, bool may_be_wrong) {
+  void add(float error, const Eigen::Ref<const Eigen::MatrixXf>& slope, int column, float deviation,
+           bool may_be_wrong) {
     add(Eigen::Matrix<float, 1, 1>(error), slope, column, deviation, may_be_wrong);
   }
 
   /// Hands the rows over, and starts afresh.
   void flush(int frame, Banded* equations) {
     if (equations != nullptr)
-      equations->add(frame, slopes_.topRows(rows_).cast<double>(), errors_.head(rows_).cast<double>());
+      equations->add(frame, slopes_.topRows(rows_).cast<double>(),
+                     errors_.head(rows_).cast<double>());
     rows_ = 0;
   }
 
@@ -140,26 +147,33 @@ class Fit::Terms {
   Eigen::Index rows_ = 0;
 };
 
-void Fit::add_hand(const HandSighting& seen, const Moment& moment, const PosedHand& hand, Terms& terms) const {
+void Fit::add_hand(const HandSighting& seen, const Moment& moment, const PosedHand& hand,
+                   Terms& terms) const {
   if (!seen.pixels || !capture_.camera) {
     for (int point = 0; seen.points && point < hand_point_count; ++point)
-      terms.add(hand.points[point] - (*seen.points)[point], hand.slope(point), 0, std::max(noise_.points, least_point_noise), true);
+      terms.add(hand.points[point] - (*seen.points)[point], hand.slope(point), 0,
+                std::max(noise_.points, least_point_noise), true);
     return;
   }
-  Eigen::Matrix<float, 3, HandPose::size> mean_slope = Eigen::Matrix<float, 3, HandPose::size>::Zero();
-  for (int point = 0; point < hand_point_count; ++point) mean_slope += hand.slope(point) / hand_point_count;
+  Eigen::Matrix<float, 3, HandPose::size> mean_slope =
+      Eigen::Matrix<float, 3, HandPose::size>::Zero();
+  for (int point = 0; point < hand_point_count; ++point)
+    mean_slope += hand.slope(point) / hand_point_count;
   const Vec3 middle = mean_of(hand.points);
-  const float pixel_noise = std::max(noise_.rays * std::abs(moment.hand.palm.position.z()), least_pixel_noise);
+  const float pixel_noise =
+      std::max(noise_.rays * std::abs(moment.hand.palm.position.z()), least_pixel_noise);
   for (int point = 0; point < hand_point_count; ++point) {
     const auto across = across_ray(*capture_.camera, (*seen.pixels)[point]);
-    terms.add(across * hand.points[point], across.lazyProduct(hand.slope(point)), 0, pixel_noise, true);
+    terms.add(across * hand.points[point], across.lazyProduct(hand.slope(point)), 0, pixel_noise,
+              true);
     if (seen.points) {
       // Only their depths say more than the pixels do.
       terms.add((hand.points[point] - middle - (*seen.points)[point] + mean_of(*seen.points)).z(),
                 hand.slope(point).row(2) - mean_slope.row(2), 0, guessed_depth_noise, true);
     }
     if (seen.depths[point] > 0 && terms.robust)
-      terms.add(hand.points[point].z() - seen.depths[point] - skin_depth, hand.slope(point).row(2), 0, skin_depth, true);
+      terms.add(hand.points[point].z() - seen.depths[point] - skin_depth, hand.slope(point).row(2),
+                0, skin_depth, true);
   }
 }
 
@@ -171,16 +185,19 @@ void Fit::add_anatomy(const Angles& angles, Terms& terms) const {
     const bool thumb = index < 6;
     const bool knuckle = index % 6 < 2;
     if (index % 2 == 1) {
-      terms.add(angles[index], one, 6 + index, looseness * (knuckle ? 0.25F : 0.1F) * (thumb ? 3.F : 1.F), false);
+      terms.add(angles[index], one, 6 + index,
+                looseness * (knuckle ? 0.25F : 0.1F) * (thumb ? 3.F : 1.F), false);
       continue;
     }
     terms.add(angles[index] - 0.4F, one, 6 + index, looseness * 0.5F, false);
-    const float beyond = angles[index] - std::clamp(angles[index], knuckle || thumb ? -0.6F : -0.1F, 1.9F);
+    const float beyond =
+        angles[index] - std::clamp(angles[index], knuckle || thumb ? -0.6F : -0.1F, 1.9F);
     if (beyond != 0) terms.add(beyond, one, 6 + index, looseness * 0.05F, false);
   }
 }
 
-void Fit::add_contact(const Moment& moment, const PosedHand& hand, float softness, Terms& terms) const {
+void Fit::add_contact(const Moment& moment, const PosedHand& hand, float softness,
+                      Terms& terms) const {
   const auto add_gap = [&](const Ball& ball, bool pulling) {
     const Vec3 center = (hand.points[ball.point] + hand.points[ball.other]) / 2;
     const auto [height, local_normal] = distance(*object_, moment.object.to_local(center));
@@ -200,9 +217,12 @@ void Fit::add_contact(const Moment& moment, const PosedHand& hand, float softnes
 }
 
 Vec3 Fit::position_deviation() const { return noise_.object_position.cwiseMax(least_point_noise); }
-Vec3 Fit::turn_deviation(int frame) const { return noise_.object_turn[frame].cwiseMax(least_turn_noise); }
+Vec3 Fit::turn_deviation(int frame) const {
+  return noise_.object_turn[frame].cwiseMax(least_turn_noise);
+}
 
-double Fit::evaluate(std::span<const Moment> moments, int first, const Stage& stage, Banded* equations) const {
+double Fit::evaluate(std::span<const Moment> moments, int first, const Stage& stage,
+                     Banded* equations) const {
   Terms terms;
   terms.robust = stage.robust;
   const auto seconds_before = [&](int index) {
@@ -216,12 +236,16 @@ double Fit::evaluate(std::span<const Moment> moments, int first, const Stage& st
     if (frame.object) {
       const Mat3 per_shift = position_deviation().cwiseInverse().asDiagonal();
       const Mat3 per_turn = turn_deviation(first + index).cwiseInverse().asDiagonal();
-      terms.add(per_shift * (moment.object.position - frame.object->pose.position), per_shift, object_column, 1, true);
-      terms.add(per_turn * turn_between(frame.object->pose, moment.object), per_turn, object_column + 3, 1, true);
+      terms.add(per_shift * (moment.object.position - frame.object->pose.position), per_shift,
+                object_column, 1, true);
+      terms.add(per_turn * turn_between(frame.object->pose, moment.object), per_turn,
+                object_column + 3, 1, true);
     }
     if (object_ != nullptr && stage.softness > 0) add_contact(moment, hand, stage.softness, terms);
     terms.flush(index, equations);
-    if (index > 0) terms.cost += add_steadiness(moments[index - 1], moment, seconds_before(index), index - 1, equations);
+    if (index > 0)
+      terms.cost += add_steadiness(moments[index - 1], moment, seconds_before(index),
+                                   capture_.camera && !stage.object_fixed, index - 1, equations);
     if (index > 1) {
       terms.cost += add_smoothness(moments.subspan(index - 2).first<3>(), seconds_before(index - 1),
                                    seconds_before(index), index - 2, equations);
@@ -232,7 +256,8 @@ double Fit::evaluate(std::span<const Moment> moments, int first, const Stage& st
 }
 
 double Fit::descend(std::span<Moment> moments, int first, const Stage& stage) const {
-  constexpr double damping = 1;
+  Eigen::VectorXd damping = Eigen::VectorXd::Ones(frame_width);
+  if (stage.object_fixed) damping.tail<6>().setConstant(1e14);
   constexpr double settled = 1e-3;  // Of the cost.
   double cost = 0;
   for (int iteration = 0; iteration < stage.iterations; ++iteration) {
@@ -258,22 +283,27 @@ float Fit::hand_agreement(int frame, const Moment& moment) const {
   float agreeing = 0;
   for (int point = 0; seen && point < hand_point_count; ++point) {
     if (seen->pixels && capture_.camera) {
-      const float miss = (across_ray(*capture_.camera, (*seen->pixels)[point]) * points[point]).norm();
+      const float miss =
+          (across_ray(*capture_.camera, (*seen->pixels)[point]) * points[point]).norm();
       agreeing += miss < tolerated_miss && points[point].z() > 0 ? 1 : 0;
     } else if (seen->points) {
-      agreeing += (points[point] - (*seen->points)[point]).norm() < tolerated_miss + 3 * noise_.points ? 1 : 0;
+      agreeing +=
+          (points[point] - (*seen->points)[point]).norm() < tolerated_miss + 3 * noise_.points ? 1
+                                                                                               : 0;
     }
   }
   return agreeing / hand_point_count;
 }
 
-bool Fit::object_agrees(int frame, const Moment& moment) const {
+std::array<bool, 2> Fit::object_agreement(int frame, const Moment& moment) const {
   const std::optional<ObjectSighting>& seen = capture_.frames[frame].object;
   const auto within = [](const Vec3& error, const Vec3& deviation, float allowance) {
     return (error.array().abs() < 3 * deviation.array() + allowance).all();
   };
-  return seen && within(moment.object.position - seen->pose.position, position_deviation(), tolerated_miss) &&
-         within(turn_between(seen->pose, moment.object), turn_deviation(frame), radians(20));
+  if (!seen) return {object_ == nullptr, object_ == nullptr};
+  return {
+      within(moment.object.position - seen->pose.position, position_deviation(), tolerated_miss),
+      within(turn_between(seen->pose, moment.object), turn_deviation(frame), radians(20))};
 }
 
 float Fit::penetration(const Moment& moment) const {
@@ -281,7 +311,8 @@ float Fit::penetration(const Moment& moment) const {
   float deepest = 0;
   for (const auto& [point, other, radius] : flesh()) {
     const Vec3 center = moment.object.to_local((points[point] + points[other]) / 2);
-    if (object_ != nullptr) deepest = std::max(deepest, radius - distance(*object_, center).distance);
+    if (object_ != nullptr)
+      deepest = std::max(deepest, radius - distance(*object_, center).distance);
   }
   return deepest;
 }

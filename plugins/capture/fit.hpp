@@ -23,6 +23,7 @@ struct Stage {
   bool robust = true;  ///< Whether estimates that lie far off lose their weight.
   /// The depth in the object that costs as much as one deviation of anything else; 0 for no cost.
   float softness = 0;
+  bool object_fixed = false;
 };
 
 class Fit {
@@ -34,20 +35,23 @@ class Fit {
   /// `moments` are those of the frames from `first` on. Returns the cost.
   double descend(std::span<Moment> moments, int first, const Stage& stage) const;
 
-  /// The share of a frame's keypoints that the moment explains, and whether it explains the object.
+  /// The share of a frame's keypoints that the moment explains.
   [[nodiscard]] float hand_agreement(int frame, const Moment& moment) const;
-  [[nodiscard]] bool object_agrees(int frame, const Moment& moment) const;
+  /// Whether it explains the object's position, and its orientation.
+  [[nodiscard]] std::array<bool, 2> object_agreement(int frame, const Moment& moment) const;
   /// The deepest that the hand's flesh is in the object, m.
   [[nodiscard]] float penetration(const Moment& moment) const;
 
  private:
   class Terms;
 
-  double evaluate(std::span<const Moment> moments, int first, const Stage& stage, Banded* equations) const;
-  void add_hand(const HandSighting& seen, const Moment& moment, const PosedHand& hand, Terms& terms) const;
+  double evaluate(std::span<const Moment> moments, int first, const Stage& stage,
+                  Banded* equations) const;
+  void add_hand(const HandSighting& seen, const Moment& moment, const PosedHand& hand,
+                Terms& terms) const;
   void add_anatomy(const Angles& angles, Terms& terms) const;
   void add_contact(const Moment& moment, const PosedHand& hand, float softness, Terms& terms) const;
-  
+
   [[nodiscard]] Vec3 position_deviation() const;
   [[nodiscard]] Vec3 turn_deviation(int frame) const;
 
@@ -56,6 +60,12 @@ class Fit {
   const HandShape& shape_;
   const Object* object_;
 };
+
+/// Across the ray of a pixel, at the point's depth. Unlike the projection, this is linear.
+inline Eigen::Matrix<float, 2, 3> across_ray(const Pinhole& camera, const Pixel& pixel) {
+  const Vec3 ray = camera.ray(pixel);
+  return Eigen::Matrix<float, 2, 3>{{1, 0, -ray.x()}, {0, 1, -ray.y()}};
+}
 
 /// How far under the skin that a depth camera sees a keypoint lies, m.
 inline constexpr float skin_depth = 0.008F;

@@ -3,8 +3,13 @@
 #include "series.hpp"
 
 namespace deft::capture {
+namespace {
 
-HandShape::HandShape(const std::vector<HandPoints>& hands, bool left) : left_(left), wrist_(Vec3::Zero()) {
+constexpr int first_length = 3 * human_fingers;
+
+}  // namespace
+
+HandShape::HandShape(const std::vector<HandPoints>& hands, bool left) : left_(left) {
   const auto median_over = [&](auto measure) {
     std::vector<float> values(hands.size());
     std::ranges::transform(hands, values.begin(), measure);
@@ -12,24 +17,54 @@ HandShape::HandShape(const std::vector<HandPoints>& hands, bool left) : left_(le
   };
   for (int finger = 0; finger < human_fingers; ++finger) {
     for (int axis = 0; axis < 3; ++axis) {
-      bases_[finger][axis] = median_over([&](const HandPoints& hand) {
+      proportions[3 * finger + axis] = median_over([&](const HandPoints& hand) {
         return wrist_frame(hand, left).to_local(hand[hand_point(finger, 0)])[axis];
       });
     }
-    wrist_ -= bases_[finger] / human_fingers;
+
     for (int bone = 0; bone < 3; ++bone) {
-      lengths_[3 * finger + bone] = median_over([&](const HandPoints& hand) {
+      proportions[first_length + 3 * finger + bone] = median_over([&](const HandPoints& hand) {
         return (hand[hand_point(finger, bone + 1)] - hand[hand_point(finger, bone)]).norm();
       });
     }
   }
-  for (Vec3& base : bases_) base += wrist_;
+  center_on_palm();
+}
+
+HandShape::HandShape(bool left) : left_(left) {
+  // clang-format off
+  proportions << 27, -28, 10,  89, -28, 0,  95, -4, -3,  86, 19, -1,  75, 38, 3,
+                 34, 30, 32,  35, 23, 24,  35, 25, 25,  32, 25, 24,  24, 20, 20;  // mm
+  // clang-format on
+  proportions /= 1000;
+  for (int finger = 0; finger < human_fingers && left; ++finger) proportions[3 * finger + 1] *= -1;
+  center_on_palm();
+}
+
+void HandShape::center_on_palm() {
+  Eigen::Map<Eigen::Matrix<float, 3, human_fingers>> bases(proportions.data());
+  wrist_ = -bases.rowwise().mean();
+  bases.colwise() += wrist_;
 }
 
 void HandShape::scale(float factor) {
   wrist_ *= factor;
-  for (Vec3& base : bases_) base *= factor;
-  for (float& length : lengths_) length *= factor;
+  proportions *= factor;
+}
+
+Eigen::MatrixXf HandShape::proportion_slopes(const HandPose& pose) const {
+  const HandPoints points = posed(pose).points;
+  Eigen::MatrixXf slopes = Eigen::MatrixXf::Zero(3L * hand_point_count, proportions.size());
+  for (int finger = 0; finger < human_fingers; ++finger) {
+    for (int joint = 0; joint < 4; ++joint) {
+      auto own = slopes.middleRows<3>(3L * hand_point(finger, joint));
+      own.middleCols<3>(3L * finger) = pose.palm.orientation.toRotationMatrix();
+      for (int bone = 0; bone < joint; ++bone)
+        own.col(first_length + 3 * finger + bone) =
+            (points[hand_point(finger, bone + 1)] - points[hand_point(finger, bone)]).normalized();
+    }
+  }
+  return slopes;
 }
 
 PosedHand HandShape::posed(const HandPose& pose) const {
@@ -40,8 +75,9 @@ PosedHand HandShape::posed(const HandPose& pose) const {
   for (int finger = 0; finger < human_fingers; ++finger) {
     // A thumb starts outwards, and bends across the palm.
     Quat axes = pose.palm.orientation *
-                (finger == 0 ? axes_from({0.6F, -0.7F * side, 0.4F}, {0.6F, 0.7F * side, 0.4F}) : Quat::Identity());
-    hand.points[hand_point(finger, 0)] = pose.palm * bases_[finger];
+                (finger == 0 ? axes_from({0.6F, -0.7F * side, 0.4F}, {0.6F, 0.7F * side, 0.4F})
+                             : Quat::Identity());
+    hand.points[hand_point(finger, 0)] = pose.palm * base(finger);
     std::array<Vec3, 6> hinges;
     for (int bone = 0; bone < 3; ++bone) {
       for (int way = 0; way < 2; ++way) {
@@ -50,7 +86,8 @@ PosedHand HandShape::posed(const HandPose& pose) const {
         axes *= rotation(hinge, pose.angles[6 * finger + 2 * bone + way]);
       }
       const int end = hand_point(finger, bone + 1);
-      hand.points[end] = hand.points[end - 1] + axes * Vec3(lengths_[3 * finger + bone], 0, 0);
+      hand.points[end] =
+          hand.points[end - 1] + axes * Vec3(proportions[first_length + 3 * finger + bone], 0, 0);
       for (int hinge = 0; hinge < 2 * (bone + 1); ++hinge) {
         hand.slopes.block<3, 1>(3L * end, 6 + 6 * finger + hinge) =
             hinges[hinge].cross(hand.points[end] - hand.points[hand_point(finger, hinge / 2)]);

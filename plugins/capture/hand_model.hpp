@@ -16,6 +16,9 @@ struct HandPose {
   Angles angles = Angles::Zero();
 };
 
+/// The fingers' bases in the palm's frame, then the bones' lengths, m.
+using Proportions = Eigen::Matrix<float, 3 * human_fingers + bone_count, 1>;
+
 struct PosedHand {
   HandPoints points;
   Eigen::Matrix<float, 3 * hand_point_count, HandPose::size> slopes;
@@ -27,19 +30,28 @@ class HandShape {
  public:
   /// The median proportions of some hands.
   HandShape(const std::vector<HandPoints>& hands, bool left);
+  /// An adult's, as keypoint estimators mark one.
+  explicit HandShape(bool left);
 
-  [[nodiscard]] bool left() const { return left_; }
-  [[nodiscard]] float palm_length() const { return (bases_[2] - wrist_).norm(); }
+  [[nodiscard]] float palm_length() const { return (base(2) - wrist_).norm(); }
   void scale(float factor);
   [[nodiscard]] PosedHand posed(const HandPose& pose) const;
 
+  /// How a posed hand's points move with the proportions.
+  [[nodiscard]] Eigen::MatrixXf proportion_slopes(const HandPose& pose) const;
+
+  Proportions proportions;
+
  private:
+  [[nodiscard]] Vec3 base(int finger) const { return proportions.segment<3>(3L * finger); }
+  void center_on_palm();
+
   bool left_;
-  Vec3 wrist_;  // In the palm's frame, as are the fingers' bases.
-  std::array<Vec3, human_fingers> bases_;
-  std::array<float, bone_count> lengths_{};
+  Vec3 wrist_ = Vec3::Zero();
 };
 
-inline Mat3 cross_matrix(const Vec3& v) { return Mat3{{0, -v.z(), v.y()}, {v.z(), 0, -v.x()}, {-v.y(), v.x(), 0}}; }
+inline Mat3 cross_matrix(const Vec3& v) {
+  return Mat3{{0, -v.z(), v.y()}, {v.z(), 0, -v.x()}, {-v.y(), v.x(), 0}};
+}
 
 }  // namespace deft::capture

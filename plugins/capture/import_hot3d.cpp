@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 
 #include <deft/services/number_table.hpp>
+#include <ranges>
 #include <sstream>
 
 #include "inputs.hpp"
@@ -15,14 +16,16 @@ using Track = std::map<std::int64_t, Pose>;  // By time, ns.
 std::map<std::string, Track> read_objects(const Path& file) {
   const NumberTable table(file);
   std::vector<std::vector<double>> columns;
-  for (const char* heading : {"object_uid", "timestamp[ns]", "t_wo_x[m]", "t_wo_y[m]", "t_wo_z[m]", "q_wo_w", "q_wo_x", "q_wo_y", "q_wo_z"})
+  for (const char* heading : {"object_uid", "timestamp[ns]", "t_wo_x[m]", "t_wo_y[m]", "t_wo_z[m]",
+                              "q_wo_w", "q_wo_x", "q_wo_y", "q_wo_z"})
     columns.push_back(table.column(heading));
   std::map<std::string, Track> objects;
   for (std::size_t row = 0; row < columns[0].size(); ++row) {
     const auto at = [&](int column) { return static_cast<float>(columns[column][row]); };
     const Quat turn(at(5), at(6), at(7), at(8));
     if (std::abs(turn.norm() - 1) > 0.01F) table.fail(row, "its quaternion's length is not 1");
-    objects[fmt::format("{:.0f}", columns[0][row])][std::llround(columns[1][row])] = {{at(2), at(3), at(4)}, turn.normalized()};
+    objects[fmt::format("{:.0f}", columns[0][row])][std::llround(columns[1][row])] = {
+        {at(2), at(3), at(4)}, turn.normalized()};
   }
   if (objects.empty()) throw InputError(file.string() + ": it has no poses");
   return objects;
@@ -59,7 +62,8 @@ Hands read_hands(const Path& sequence) {
 std::optional<Pose> pose_at(const Track& track, std::int64_t time) {
   constexpr std::int64_t same_instant = 5'000'000;  // ns
   const auto found = track.lower_bound(time - same_instant);
-  return found != track.end() && found->first < time + same_instant ? std::optional(found->second) : std::nullopt;
+  return found != track.end() && found->first < time + same_instant ? std::optional(found->second)
+                                                                    : std::nullopt;
 }
 
 class Hot3d : public Importer {
@@ -79,8 +83,12 @@ class Hot3d : public Importer {
     const std::map<std::string, Track> objects = read_objects(sequence / "dynamic_objects.csv");
     const Hands hands = read_hands(sequence);
     const std::int64_t start = hands.begin()->first;
-    const auto seconds_of = [start](std::int64_t time) { return 1e-9 * static_cast<double>(time - start); };
-    const auto wanted = [&](std::int64_t time) { return seconds_of(time) >= from_ && seconds_of(time) <= to_; };
+    const auto seconds_of = [start](std::int64_t time) {
+      return 1e-9 * static_cast<double>(time - start);
+    };
+    const auto wanted = [&](std::int64_t time) {
+      return seconds_of(time) >= from_ && seconds_of(time) <= to_;
+    };
     const auto travel = [&](const auto& object) {
       Eigen::AlignedBox3f path;
       for (const auto& [time, pose] : object.second) {
@@ -89,7 +97,7 @@ class Hot3d : public Importer {
       return path.isEmpty() ? 0 : path.sizes().norm();
     };
     std::vector<std::string> uids;
-    for (const auto& object : objects) uids.push_back(object.first);
+    std::ranges::copy(objects | std::views::keys, std::back_inserter(uids));
     const std::string uid = object_.empty() ? std::ranges::max_element(objects, {}, travel)->first
                                             : uids[index_of("object", object_, uids)];
 
@@ -97,7 +105,9 @@ class Hot3d : public Importer {
     for (const auto& [time, pair] : hands) {
       const std::optional<Pose> pose = pose_at(objects.at(uid), time);
       for (int side = 0; const std::optional<HandPoints>& hand : pair) {
-        if (pose && hand && wanted(time)) nearness[side] += 1 / (0.01F + ((*hand)[hand_point(1, 3)] - pose->position).squaredNorm());
+        if (pose && hand && wanted(time))
+          nearness[side] +=
+              1 / (0.01F + ((*hand)[hand_point(1, 3)] - pose->position).squaredNorm());
         ++side;
       }
     }
@@ -106,10 +116,12 @@ class Hot3d : public Importer {
                     .description = {{"source", fmt::format("HOT3D, object {}", uid)}}};
     for (const auto& [time, pair] : hands) {
       Capture::Frame& frame = capture.frames.emplace_back(Capture::Frame{seconds_of(time)});
-      if (const std::optional<HandPoints>& hand = pair[capture.left ? 0 : 1]) frame.hand = {.points = hand};
+      if (const std::optional<HandPoints>& hand = pair[capture.left ? 0 : 1])
+        frame.hand = {.points = hand};
       if (const std::optional<Pose> pose = pose_at(objects.at(uid), time)) frame.object = {*pose};
     }
-    for (const char* library : {"../assets", "../object_library", "../../assets", "../../object_library"}) {
+    for (const char* library :
+         {"../assets", "../object_library", "../../assets", "../../object_library"}) {
       if (const Path mesh = sequence / library / (uid + ".glb"); std::filesystem::exists(mesh))
         capture.description["mesh"] = mesh.string();
     }
@@ -124,7 +136,8 @@ class Hot3d : public Importer {
     const Path file = sequence / "metadata.json";
     const Json metadata = read_json(file);
     return about(file, [&] {
-      return Vec3(Vec3::Unit(1 + index_of("headset", Entry(metadata, "")["headset"].text(), {"Quest3", "Aria"})));
+      return Vec3(Vec3::Unit(
+          1 + index_of("headset", Entry(metadata, "")["headset"].text(), {"Quest3", "Aria"})));
     });
   }
 

@@ -15,19 +15,26 @@ namespace {
 constexpr std::size_t max_small_file = std::size_t{1} << 20U;
 constexpr int keypoints_version = 1;
 
-bool holds_json(const Path& file) { return read_file(file, max_small_file).find('{') != std::string::npos; }
+bool holds_json(const Path& file) {
+  return read_file(file, max_small_file).find('{') != std::string::npos;
+}
 
 /// As NumPy's savetxt writes it, with spaces or commas.
 Matrix read_matrix(const Path& file, int side) {
   std::string text = read_file(file, max_small_file);
   if (text.starts_with("\xEF\xBB\xBF")) text.erase(0, 3);
-  std::ranges::replace_if(text, [](char letter) { return std::string_view(",;[]").find(letter) != std::string_view::npos; }, ' ');
+  std::ranges::replace_if(
+      text,
+      [](char letter) { return std::string_view(",;[]").find(letter) != std::string_view::npos; },
+      ' ');
   std::istringstream words(text);
   words.imbue(std::locale::classic());
   std::vector<float> values;
   for (float value = 0; words >> value;) values.push_back(value);
   if (!words.eof() || std::ssize(values) != side * side)
-    throw InputError(fmt::format("expected a {0} x {0} matrix of numbers with decimal points, but read {1}", side, values.size()));
+    throw InputError(
+        fmt::format("expected a {0} x {0} matrix of numbers with decimal points, but read {1}",
+                    side, values.size()));
   return Eigen::Map<const Matrix>(values.data(), side, side);
 }
 
@@ -60,7 +67,8 @@ float fit_clicks(const std::vector<Click>& clicks, const Pinhole& camera, Pose& 
     }
     curvature.diagonal() *= iteration < 20 ? 1.5F : 1.0001F;
     const Eigen::Matrix<float, 6, 1> step = -curvature.ldlt().solve(gradient);
-    pose = {pose.position + step.head<3>(), (rotation(Vec3(step.tail<3>())) * pose.orientation).normalized()};
+    pose = {pose.position + step.head<3>(),
+            (rotation(Vec3(step.tail<3>())) * pose.orientation).normalized()};
   }
   return std::sqrt(error);
 }
@@ -70,14 +78,20 @@ Pose pose_from_clicks(const Entry& list, const Pinhole& camera, float scale) {
   Eigen::AlignedBox3f points;
   Eigen::AlignedBox2f pixels;
   for (const Entry& entry : list.items()) {
-    const Click& click = clicks.emplace_back(Click{scale * entry["mesh"].vector(), read_pixel(entry["pixel"])});
+    const Click& click =
+        clicks.emplace_back(Click{scale * entry["mesh"].vector(), read_pixel(entry["pixel"])});
     points.extend(click.point);
     pixels.extend(click.pixel);
   }
   if (clicks.size() < 4) list.fail("give at least 4 points");
-  const Vec3 longest = std::ranges::max(clicks, {}, [&](const Click& click) { return (click.point - clicks[0].point).norm(); }).point - clicks[0].point;
+  const Vec3 longest =
+      std::ranges::max(clicks, {},
+                       [&](const Click& click) { return (click.point - clicks[0].point).norm(); })
+          .point -
+      clicks[0].point;
   if (std::ranges::all_of(clicks, [&](const Click& click) {
-        return (click.point - clicks[0].point).cross(longest).norm() <= 0.05F * longest.squaredNorm();
+        return (click.point - clicks[0].point).cross(longest).norm() <=
+               0.05F * longest.squaredNorm();
       }))
     list.fail("the points lie on one line, which leaves the object free to turn");
   for (Click& click : clicks) click.point -= points.center();
@@ -93,7 +107,8 @@ Pose pose_from_clicks(const Entry& list, const Pinhole& camera, float scale) {
     }
   }
   if (least > 2 + 0.04F * pixels.sizes().norm())
-    list.fail(fmt::format("no pose puts the points within {:.0f} pixels of theirs; is one mismatched?", least));
+    list.fail(fmt::format(
+        "no pose puts the points within {:.0f} pixels of theirs; is one mismatched?", least));
   return best * Pose{-points.center()};
 }
 
@@ -110,7 +125,8 @@ Pinhole read_camera(const Path& file, const Pixel& size) {
         own_size = {root["width"].number({8, 1e5}), root["height"].number({8, 1e5})};
       const Pixel middle = (own_size.array() - 1) / 2;
       if (root.has("fx")) {
-        camera = {{root["fx"].number({1, 1e6}), root["fy"].number({1, 1e6})}, {root["cx"].number(), root["cy"].number()}};
+        camera = {{root["fx"].number({1, 1e6}), root["fy"].number({1, 1e6})},
+                  {root["cx"].number(), root["cy"].number()}};
       } else {
         const float field = radians(root["horizontal_fov_degrees"].number({5, 150}));
         camera = {Pixel::Constant(own_size.x() / 2 / std::tan(field / 2)), middle};
@@ -125,10 +141,12 @@ Pinhole read_camera(const Path& file, const Pixel& size) {
     // The same picture may have been saved at another size.
     const float scale = size.x() / own_size.x();
     camera = {scale * camera.focal, scale * (camera.center.array() + 0.5F) - 0.5F};
-    if (std::abs(scale * own_size.y() - size.y()) > 2 || ((camera.center - size / 2).cwiseAbs() - 0.15F * size).maxCoeff() > 0) {
-      throw InputError(fmt::format(
-          "these intrinsics are not for an upright picture of {} x {}; if the video has a rotation flag, give them as a player shows it",
-          size.x(), size.y()));
+    if (std::abs(scale * own_size.y() - size.y()) > 2 ||
+        ((camera.center - size / 2).cwiseAbs() - 0.15F * size).maxCoeff() > 0) {
+      throw InputError(
+          fmt::format("these intrinsics are not for an upright picture of {} x {}; if the video "
+                      "has a rotation flag, give them as a player shows it",
+                      size.x(), size.y()));
     }
     return camera;
   });
@@ -160,16 +178,20 @@ Keypoints read_keypoints(const Path& file) {
     const Entry root(json, "");
     if (root.has("version") && root["version"].number() != keypoints_version)
       root["version"].fail(fmt::format("this deft reads version {}", keypoints_version));
-    Keypoints read{index_of("handedness", root["handedness"].text(), {"right", "left"}) == 1, {}, {}};
+    Keypoints read{
+        index_of("handedness", root["handedness"].text(), {"right", "left"}) == 1, {}, {}};
     for (const Entry& entry : root["frames"].items()) {
       if (entry.has("name")) read.frame_named[entry["name"].text()] = read.frames.size();
       read.frames.emplace_back();
       if (entry.is_null() || entry["pixels"].is_null()) continue;
-      HandSighting hand{.confidence = entry.has("confidence") ? entry["confidence"].number(unit_interval) : 1,
-                        .rightness = read.left ? 0.F : 1.F};
-      std::ranges::transform(entry["pixels"].items(hand_point_count), hand.pixels.emplace().begin(), read_pixel);
+      HandSighting hand{
+          .confidence = entry.has("confidence") ? entry["confidence"].number(unit_interval) : 1,
+          .rightness = read.left ? 0.F : 1.F};
+      std::ranges::transform(entry["pixels"].items(hand_point_count), hand.pixels.emplace().begin(),
+                             read_pixel);
       if (entry.has("points"))
-        std::ranges::transform(entry["points"].items(hand_point_count), hand.points.emplace().begin(), &Entry::vector);
+        std::ranges::transform(entry["points"].items(hand_point_count),
+                               hand.points.emplace().begin(), &Entry::vector);
       read.frames.back() = hand;
     }
     return read;
@@ -180,13 +202,16 @@ Json keypoints_of(const Capture& capture, const std::vector<int>& numbers) {
   Json frames = Json::array();
   for (std::size_t index = 0; const Capture::Frame& frame : capture.frames) {
     Json& entry = frames[numbers[index++]];
-    if (!frame.hand || !frame.hand->pixels) continue;
-    entry["confidence"] = frame.hand->confidence;
-    for (const Pixel& pixel : *frame.hand->pixels) entry["pixels"].push_back(list_of(pixel));
-    if (!frame.hand->points) continue;
-    for (const Vec3& point : *frame.hand->points) entry["points"].push_back(list_of(point));
+    const HandSighting hand = frame.hand.value_or(HandSighting{});
+    if (!hand.pixels) continue;
+    entry["confidence"] = hand.confidence;
+    for (const Pixel& pixel : *hand.pixels) entry["pixels"].push_back(list_of(pixel));
+    if (!hand.points) continue;
+    for (const Vec3& point : *hand.points) entry["points"].push_back(list_of(point));
   }
-  return {{"version", keypoints_version}, {"handedness", capture.left ? "left" : "right"}, {"frames", frames}};
+  return {{"version", keypoints_version},
+          {"handedness", capture.left ? "left" : "right"},
+          {"frames", frames}};
 }
 
 Json list_of(const Eigen::Ref<const Eigen::VectorXf>& values) {
@@ -195,6 +220,8 @@ Json list_of(const Eigen::Ref<const Eigen::VectorXf>& values) {
   return list;
 }
 
-Json list_of(const Quat& turn) { return list_of(Eigen::Vector4f(turn.w(), turn.x(), turn.y(), turn.z())); }
+Json list_of(const Quat& turn) {
+  return list_of(Eigen::Vector4f(turn.w(), turn.x(), turn.y(), turn.z()));
+}
 
 }  // namespace deft::capture

@@ -14,8 +14,8 @@ Vec3 resting_up(const Object& object, const Quat& orientation, const Vec3& guess
 /// Returns the old world's pose in the new.
 Pose level(Motion& motion, const Vec3& up, const Object* object);
 
-/// Raises a hand that is under the table, smoothly, with the object that it holds. Returns the most
-/// that it was raised, m.
-float lift_out_of_table(Motion& motion, float table_z);
+/// Raises a hand that is under the table, smoothly, with the object that it holds if
+/// `with_object`. Returns the most that it was raised, m.
+float lift_out_of_table(Motion& motion, float table_z, bool with_object);
 
 }  // namespace deft::capture

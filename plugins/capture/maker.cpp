@@ -14,7 +14,8 @@ namespace {
 /// The steps that follow the raw estimates.
 class Making {
  public:
-  Making(const Request& request, Json description) : request_(request), description_(std::move(description)) {
+  Making(const Request& request, Json description)
+      : request_(request), description_(std::move(description)) {
     request.describe(description_);
     const Entry root(description_, "");
     if (root.has("mesh") || root.has("box") || root.has("shapes")) {
@@ -27,7 +28,8 @@ class Making {
   [[nodiscard]] const CenteredObject* model() const { return model_ ? &*model_ : nullptr; }
   [[nodiscard]] const Object* object() const { return model_ ? &model_->object : nullptr; }
   [[nodiscard]] float metres_per_mesh_unit() const {
-    return std::array{1.F, 0.01F, 0.001F}[Entry(description_, "").choice("mesh_units", {"m", "cm", "mm"})];
+    return std::array{1.F, 0.01F,
+                      0.001F}[Entry(description_, "").choice("mesh_units", {"m", "cm", "mm"})];
   }
 
   /// Makes the folder, once there is something to put in it.
@@ -38,7 +40,8 @@ class Making {
       throw InputError("no frame's estimates fit one hand moving smoothly");
     std::error_code error;
     if (std::filesystem::create_directories(request_.settings.out, error); error)
-      throw InputError(fmt::format("cannot create {}: {}", request_.settings.out.string(), error.message()));
+      throw InputError(
+          fmt::format("cannot create {}: {}", request_.settings.out.string(), error.message()));
     return motion;
   }
 
@@ -48,25 +51,37 @@ class Making {
     const auto first = std::ranges::find(motion.frames, Motion::Basis::seen, &Motion::Frame::basis);
     const bool stands = object() != nullptr && !in_hand_;
     // A camera is seldom rolled, and mostly looks somewhat down.
-    const Vec3 guess = stands ? rotation(Vec3::UnitX(), radians(30)) * -Vec3::UnitY() : Vec3(-Vec3::UnitY());
+    const Vec3 guess =
+        stands ? rotation(Vec3::UnitX(), radians(30)) * -Vec3::UnitY() : Vec3(-Vec3::UnitY());
     Vec3 up = request_.up.value_or(capture.up.value_or(guess));
-    if (stands && !request_.up && !capture.up) up = resting_up(*object(), first->object.orientation, guess);
+    if (stands && !request_.up && !capture.up)
+      up = resting_up(*object(), first->object.orientation, guess);
     if (up != Vec3::UnitZ()) {
-      if (description_.contains("fixtures")) throw InputError("a demo with fixtures cannot be given another \"up\"");
+      if (description_.contains("fixtures"))
+        throw InputError("a demo with fixtures cannot be given another \"up\"");
       const Pose former_world = level(motion, up, object());
-      if (capture.camera) description_["camera"] = {{"position", list_of(former_world.position)}, {"quaternion_wxyz", list_of(former_world.orientation)}};
+      if (capture.camera)
+        description_["camera"] = {{"position", list_of(former_world.position)},
+                                  {"quaternion_wxyz", list_of(former_world.orientation)}};
       description_.erase("table_z");
     }
     Json report = {{"out", out.string()}, {"handedness", capture.left ? "left" : "right"}};
     report.update(report_on(motion));
     report["up"] = list_of(up);
-    if (stands) report["hand_raised_m"] = lift_out_of_table(motion, lowest_point(*object(), first->object));
-    write_demo(out, description_, capture.left, motion, model_ ? std::optional(model_->center) : std::nullopt);
-    if (report["lost_frames"] > 0) request_.settings.progress.note("tracking was lost during these seconds: " + report["lost_s"].dump());
+    if (stands)
+      report["hand_raised_m"] =
+          lift_out_of_table(motion, lowest_point(*object(), first->object), !capture.camera);
+    write_demo(out, description_, capture.left, motion,
+               model_ ? std::optional(model_->center) : std::nullopt);
+    if (report["lost_frames"] > 0)
+      request_.settings.progress.note("tracking was lost during these seconds: " +
+                                      report["lost_s"].dump());
     try {
       load_demos(request_.catalog, {out / "demo.json"});
     } catch (const InputError& error) {
-      throw InputError(fmt::format("the result is kept, but is not a usable demo; --set from=S --set to=S takes a part. {}", error.what()));
+      throw InputError(fmt::format(
+          "the result is kept, but is not a usable demo; --set from=S --set to=S takes a part. {}",
+          error.what()));
     }
     report["seconds"] = clock_.seconds();
     return report;
@@ -93,7 +108,8 @@ class Maker : public DemoMaker {
       const Stopwatch clock;
       const Footage footage = watcher.watch(making.model(), making.metres_per_mesh_unit());
       const Motion motion = making.refine_and_begin(footage.capture);
-      write_file(settings.out / "keypoints.json", keypoints_of(footage.capture, footage.numbers).dump());
+      write_file(settings.out / "keypoints.json",
+                 keypoints_of(footage.capture, footage.numbers).dump());
       write_overlay(request, footage, motion, making.object(), settings.out / "overlay.mp4");
       Json report = making.finish(footage.capture, motion);
       report["frames_per_s"] = static_cast<double>(motion.frames.size()) / clock.seconds();
@@ -101,7 +117,8 @@ class Maker : public DemoMaker {
     });
   }
 
-  [[nodiscard]] Json import_demo(const std::string& format, const DemoMakingSettings& settings) const override {
+  [[nodiscard]] Json import_demo(const std::string& format,
+                                 const DemoMakingSettings& settings) const override {
     if (format == "dexycb" && !catalog_.has(Importer::kind, format))
       throw InputError("this deft was built without yaml-cpp and libzip; `./run import` adds them");
     const Request request(catalog_, settings);
@@ -110,9 +127,14 @@ class Maker : public DemoMaker {
     return about(settings.sources.input, [&] {
       Capture capture = importer->read(settings.sources);
       const double length = capture.frames.empty() ? 0 : capture.frames.back().seconds;
-      std::erase_if(capture.frames, [&](const Capture::Frame& frame) { return frame.seconds < request.from || frame.seconds > request.to; });
-      if (capture.frames.empty() || capture.frames.back().seconds - capture.frames.front().seconds > max_demo_seconds) {
-        throw InputError(fmt::format("it lasts {:.1f} s; choose a part of up to {} s with --set from=S --set to=S", length, max_demo_seconds));
+      std::erase_if(capture.frames, [&](const Capture::Frame& frame) {
+        return frame.seconds < request.from || frame.seconds > request.to;
+      });
+      if (capture.frames.empty() ||
+          capture.frames.back().seconds - capture.frames.front().seconds > max_demo_seconds) {
+        throw InputError(fmt::format(
+            "it lasts {:.1f} s; choose a part of up to {} s with --set from=S --set to=S", length,
+            max_demo_seconds));
       }
       Making making(request, capture.description);
       for (Capture::Frame& frame : capture.frames) {

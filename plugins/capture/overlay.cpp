@@ -21,12 +21,14 @@ class Canvas {
     image.rgb.resize(3UL * image.width * image.height);
     for (int row = 0; row < image.height; ++row) {
       for (int column = 0; column < image.width; ++column)
-        std::copy_n(&frame.rgb[3L * stride_ * (row * frame.width + column)], 3, &image.rgb[3L * (row * image.width + column)]);
+        std::copy_n(&frame.rgb[3L * stride_ * (row * frame.width + column)], 3,
+                    &image.rgb[3L * (row * image.width + column)]);
     }
   }
 
   void draw_line(const Vec3& from, const Vec3& to, const Color& color) {
-    if (from.z() > 0 && to.z() > 0) stroke(camera_.project(from) / stride_, camera_.project(to) / stride_, color);
+    if (from.z() > 0 && to.z() > 0)
+      stroke(camera_.project(from) / stride_, camera_.project(to) / stride_, color);
   }
 
   void stroke(const Pixel& from, const Pixel& to, const Color& color) {
@@ -35,7 +37,8 @@ class Canvas {
     for (int step = 0; step <= steps; ++step) {
       const Pixel at = from + (to - from) * step / steps;
       for (int corner = 0; corner < 4 && inside.contains(at); ++corner) {
-        const int pixel = (static_cast<int>(at.y()) + corner / 2) * image.width + static_cast<int>(at.x()) + corner % 2;
+        const int pixel = (static_cast<int>(at.y()) + corner / 2) * image.width +
+                          static_cast<int>(at.x()) + corner % 2;
         std::ranges::copy(color, &image.rgb[3L * pixel]);
       }
     }
@@ -52,9 +55,11 @@ class Canvas {
 std::vector<std::array<Vec3, 2>> marks_of(const TriangleMesh& mesh) {
   std::vector<std::array<Vec3, 2>> marks;
   const bool plain = mesh.triangles.size() <= 100;
-  for (std::size_t index = 0; index < mesh.triangles.size(); index += 1 + mesh.triangles.size() / most_dots) {
+  for (std::size_t index = 0; index < mesh.triangles.size();
+       index += 1 + mesh.triangles.size() / most_dots) {
     const auto& corners = mesh.triangles[index];
-    for (int k = 0; k < (plain ? 3 : 1); ++k) marks.push_back({mesh.vertices[corners[k]], mesh.vertices[corners[plain ? (k + 1) % 3 : k]]});
+    for (int k = 0; k < (plain ? 3 : 1); ++k)
+      marks.push_back({mesh.vertices[corners[k]], mesh.vertices[corners[plain ? (k + 1) % 3 : k]]});
   }
   return marks;
 }
@@ -66,7 +71,12 @@ void write_overlay(const Request& request, const Footage& footage, const Motion&
   const auto marks = marks_of(object != nullptr ? surface_of(*object) : TriangleMesh{});
   const Pinhole camera = footage.capture.camera.value_or(Pinhole{});
   const auto video = request.catalog.make<VideoReader>("ffmpeg", {request.settings.sources.input});
-  VideoWriter::Context format{file, 0, 0, static_cast<double>(motion.frames.size() - 1) / (motion.frames.back().seconds - motion.frames.front().seconds), {}};
+  VideoWriter::Context format{file,
+                              0,
+                              0,
+                              static_cast<double>(motion.frames.size() - 1) /
+                                  (motion.frames.back().seconds - motion.frames.front().seconds),
+                              {}};
   for (const Motion::Frame& frame : motion.frames)
     format.captions.emplace_back(std::array{"", "Bridged", "Lost"}[static_cast<int>(frame.basis)]);
   std::shared_ptr<VideoWriter> writer;
@@ -77,16 +87,22 @@ void write_overlay(const Request& request, const Footage& footage, const Motion&
     Canvas canvas(raw.image, camera);
     if (frame.basis != Motion::Basis::lost) {
       const Color& color = frame.basis == Motion::Basis::seen ? seen_color : bridged_color;
-      for (const auto& [from, to] : marks) canvas.draw_line(frame.object * from, frame.object * to, object_color);
-      for (int point = 1; point < hand_point_count; ++point) canvas.draw_line(frame.hand[parent_point(point)], frame.hand[point], color);
+      for (const auto& [from, to] : marks)
+        canvas.draw_line(frame.object * from, frame.object * to, object_color);
+      for (int point = 1; point < hand_point_count; ++point)
+        canvas.draw_line(frame.hand[parent_point(point)], frame.hand[point], color);
       const Pixel corner(0, canvas.image.height - 3);
-      canvas.stroke(corner, corner + Pixel(frame.confidence * static_cast<float>(canvas.image.width), 0), color);
+      canvas.stroke(corner,
+                    corner + Pixel(frame.confidence * static_cast<float>(canvas.image.width), 0),
+                    color);
     }
     format.width = canvas.image.width;
     format.height = canvas.image.height;
     if (!writer) writer = request.catalog.make<VideoWriter>("ffmpeg", format);
     writer->write(canvas.image);
-    request.settings.progress.update("drawing the overlay", static_cast<double>(index) / static_cast<double>(motion.frames.size()));
+    request.settings.progress.update(
+        "drawing the overlay",
+        static_cast<double>(index) / static_cast<double>(motion.frames.size()));
   }
   if (writer) writer->finish();
 }

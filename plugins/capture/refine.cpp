@@ -4,6 +4,8 @@
 
 #include <deft/error.hpp>
 
+#include "holding.hpp"
+#include "measure.hpp"
 #include "start.hpp"
 
 namespace deft::capture {
@@ -12,12 +14,13 @@ namespace {
 constexpr int fewest_sightings = 8;
 constexpr float least_agreement = 0.5F;
 
-/// What lies between two seen frames that are close enough is bridged.
+/// What lies between two good frames that are close enough is bridged.
 void bridge(std::vector<Motion::Frame>& frames) {
   for (int index = 0, last = -1; index < std::ssize(frames); ++index) {
-    if (frames[index].basis != Motion::Basis::seen) continue;
+    if (frames[index].basis == Motion::Basis::lost) continue;
     if (last >= 0 && frames[index].seconds - frames[last].seconds <= max_demo_gap + 1e-3) {
-      for (int between = last + 1; between < index; ++between) frames[between].basis = Motion::Basis::bridged;
+      for (int between = last + 1; between < index; ++between)
+        frames[between].basis = Motion::Basis::bridged;
     }
     last = index;
   }
@@ -28,23 +31,27 @@ void bridge(std::vector<Motion::Frame>& frames) {
 Motion refine(const Capture& capture, const Object* object, float palm_length) {
   const auto require = [&](const char* what, auto seen) {
     if (const auto count = std::ranges::count_if(capture.frames, seen); count < fewest_sightings) {
-      throw InputError(fmt::format("{} was found in {} of {} frames, and {} is the least", what, count,
-                                   capture.frames.size(), fewest_sightings));
+      throw InputError(fmt::format("{} was found in {} of {} frames, and {} is the least", what,
+                                   count, capture.frames.size(), fewest_sightings));
     }
   };
   require("a hand", [](const Capture::Frame& frame) { return frame.hand.has_value(); });
-  if (object != nullptr) require("the object", [](const Capture::Frame& frame) { return frame.object.has_value(); });
+  if (object != nullptr)
+    require("the object", [](const Capture::Frame& frame) { return frame.object.has_value(); });
 
   const Noise noise(capture);
   Capture filtered = capture;
   filtered.frames = median_filtered(capture.frames);
-  HandShape shape = measure_hand(filtered);
+  HandShape shape = measure_hand(filtered, noise);
   if (!(shape.palm_length() > 0.04F && shape.palm_length() < 0.16F)) {
-    throw InputError(fmt::format("the palm is {:.3g} m long, and a human's is about 0.09; are the units right?", shape.palm_length()));
+    throw InputError(
+        fmt::format("the palm is {:.3g} m long, and a human's is about 0.09; are the units right?",
+                    shape.palm_length()));
   }
   std::vector<Moment> moments = fit_each_frame(filtered, noise, shape);
   if (capture.camera) {
-    const float scale = palm_length > 0 ? palm_length / shape.palm_length() : find_hand_scale(capture, shape, object, moments);
+    const float scale = palm_length > 0 ? palm_length / shape.palm_length()
+                                        : find_hand_scale(capture, noise, shape, object, moments);
     shape.scale(scale);
     for (Moment& moment : moments) moment.hand.palm.position *= scale;
   }
@@ -53,24 +60,36 @@ Motion refine(const Capture& capture, const Object* object, float palm_length) {
   const Fit fit(capture, noise, shape, object);
   fit.descend(moments, 0, {});
   if (object != nullptr) {
-    mark_phases(noise, shape, *object, moments);
-    for (const float softness : {0.F, 3e-3F, 7e-4F, 2e-4F}) fit.descend(moments, 0, {.iterations = 15, .softness = softness});
+    mark_phases(capture, noise, shape, *object, moments);
+    // The object gives way only a little, and not at all if images placed it: its shape is known,
+    // so that is far surer than the hand's place.
+    fit.descend(moments, 0, {.iterations = 15, .softness = capture.camera ? 0 : 1e-2F});
+    for (const float softness : {3e-3F, 7e-4F, 2e-4F, 5e-5F})
+      fit.descend(moments, 0, {.iterations = 15, .softness = softness, .object_fixed = true});
   }
 
   Motion motion{{}, shape.palm_length()};
   for (int index = 0; const Moment& moment : moments) {
     const Capture::Frame& raw = capture.frames[index];
     const float agreement = fit.hand_agreement(index, moment);
-    const bool seen = agreement >= least_agreement && (object == nullptr || fit.object_agrees(index, moment));
+    const auto [placed, turned] = fit.object_agreement(index, moment);
+    const bool found = agreement >= least_agreement && placed;
+    const bool seen = found && turned;
+    // Estimators confuse the turns of a nearly symmetric object, but one that is held turns with
+    // the hand.
+    const auto otherwise =
+        found && moment.phase != Phase::unknown ? Motion::Basis::bridged : Motion::Basis::lost;
     const float confidence = std::min(agreement * raw.hand.value_or(HandSighting{}).confidence,
                                       raw.object.value_or(ObjectSighting{}).confidence);
-    motion.frames.push_back({raw.seconds, shape.posed(moment.hand).points, moment.object, seen ? confidence : 0,
-                             seen ? Motion::Basis::seen : Motion::Basis::lost, moment.phase == Phase::resting});
+    motion.frames.push_back({raw.seconds, shape.posed(moment.hand).points, moment.object,
+                             seen ? confidence : 0, seen ? Motion::Basis::seen : otherwise,
+                             moment.phase == Phase::resting});
     ++index;
   }
   bridge(motion.frames);
   for (int index = 0; const Moment& moment : moments) {
-    if (motion.frames[index++].basis != Motion::Basis::lost) motion.penetration = std::max(motion.penetration, fit.penetration(moment));
+    if (motion.frames[index++].basis != Motion::Basis::lost)
+      motion.penetration = std::max(motion.penetration, fit.penetration(moment));
   }
   return motion;
 }

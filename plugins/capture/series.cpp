@@ -13,13 +13,15 @@ std::vector<const Capture::Frame*> neighbours(const Frames& frames, int index, H
   std::vector<const Capture::Frame*> after;
   for (int step = 1; step <= 2 * filter_reach; ++step) {
     if (index - step >= 0 && has(frames[index - step])) before.push_back(&frames[index - step]);
-    if (index + step < std::ssize(frames) && has(frames[index + step])) after.push_back(&frames[index + step]);
+    if (index + step < std::ssize(frames) && has(frames[index + step]))
+      after.push_back(&frames[index + step]);
   }
   // At an end there is no balance to keep, and an outlier there must still be outvoted.
   const std::size_t fewer = std::min(before.size(), after.size());
   const std::size_t count = fewer == 0 ? filter_reach : std::min<std::size_t>(fewer, filter_reach);
   before.resize(std::min(count, before.size()));
-  before.insert(before.end(), after.begin(), after.begin() + static_cast<long>(std::min(count, after.size())));
+  before.insert(before.end(), after.begin(),
+                after.begin() + static_cast<long>(std::min(count, after.size())));
   before.push_back(&frames[index]);
   return before;
 }
@@ -41,8 +43,10 @@ float deviation_of(std::vector<float> second_differences) {
 }
 
 template <class Vector>
-void add_bend(const Vector& before, const Vector& now, const Vector& after, std::vector<float>& into) {
-  for (int axis = 0; axis < now.size(); ++axis) into.push_back(before[axis] - 2 * now[axis] + after[axis]);
+void add_bend(const Vector& before, const Vector& now, const Vector& after,
+              std::vector<float>& into) {
+  for (int axis = 0; axis < now.size(); ++axis)
+    into.push_back(before[axis] - 2 * now[axis] + after[axis]);
 }
 
 Pose pose_of(const Capture::Frame& frame) { return frame.object.value_or(ObjectSighting{}).pose; }
@@ -73,19 +77,23 @@ Frames median_filtered(const Frames& frames) {
     const auto with_pixels = neighbours(frames, index, has_pixels);
     for (int point = 0; hand && point < hand_point_count; ++point) {
       if (hand->points)
-        set_median((*hand->points)[point], with_points, [=](const auto& frame) { return point_of(frame, point); });
+        set_median((*hand->points)[point], with_points,
+                   [=](const auto& frame) { return point_of(frame, point); });
       if (hand->pixels)
-        set_median((*hand->pixels)[point], with_pixels, [=](const auto& frame) { return pixel_of(frame, point); });
+        set_median((*hand->pixels)[point], with_pixels,
+                   [=](const auto& frame) { return pixel_of(frame, point); });
     }
     if (!object) continue;
     const auto window = neighbours(frames, index, has_object);
-    set_median(object->pose.position, window, [](const auto& frame) { return pose_of(frame).position; });
-    object->pose.orientation = pose_of(*std::ranges::min(window, {}, [&](const Capture::Frame* one) {
-                                 float sum = 0;
-                                 for (const Capture::Frame* other : window)
-                                   sum += pose_of(*one).orientation.angularDistance(pose_of(*other).orientation);
-                                 return sum;
-                               })).orientation;
+    set_median(object->pose.position, window,
+               [](const auto& frame) { return pose_of(frame).position; });
+    object->pose.orientation =
+        pose_of(*std::ranges::min(window, {}, [&](const Capture::Frame* one) {
+          float sum = 0;
+          for (const Capture::Frame* other : window)
+            sum += pose_of(*one).orientation.angularDistance(pose_of(*other).orientation);
+          return sum;
+        })).orientation;
   }
   return filtered;
 }
@@ -101,14 +109,18 @@ Noise::Noise(const Capture& capture) : object_turn(capture.frames.size(), Vec3::
     const std::span three = std::span(frames).subspan(index - 1, 3);
     for (int point = 0; point < hand_point_count; ++point) {
       if (std::ranges::all_of(three, has_points))
-        add_bend(point_of(three[0], point), point_of(three[1], point), point_of(three[2], point), of_points);
+        add_bend(point_of(three[0], point), point_of(three[1], point), point_of(three[2], point),
+                 of_points);
       if (std::ranges::all_of(three, has_pixels))
-        add_bend(pixel_of(three[0], point), pixel_of(three[1], point), pixel_of(three[2], point), of_pixels);
+        add_bend(pixel_of(three[0], point), pixel_of(three[1], point), pixel_of(three[2], point),
+                 of_pixels);
     }
     if (!std::ranges::all_of(three, has_object)) continue;
-    add_bend(pose_of(three[0]).position, pose_of(three[1]).position, pose_of(three[2]).position, of_positions);
+    add_bend(pose_of(three[0]).position, pose_of(three[1]).position, pose_of(three[2]).position,
+             of_positions);
     const auto turn_to = [&](int other) {
-      return rotation_vector(pose_of(three[other]).orientation * pose_of(three[1]).orientation.conjugate());
+      return rotation_vector(pose_of(three[other]).orientation *
+                             pose_of(three[1]).orientation.conjugate());
     };
     add_bend<Vec3>(turn_to(0), Vec3::Zero(), turn_to(2), of_turns);
     turn_frames.push_back(index);
@@ -125,7 +137,8 @@ Noise::Noise(const Capture& capture) : object_turn(capture.frames.size(), Vec3::
     object_position[axis] = on_axis(of_positions, axis, 0, count);
     for (int index = 0; index < std::ssize(frames); ++index) {
       const long at = std::ranges::lower_bound(turn_frames, index) - turn_frames.begin();
-      object_turn[index][axis] = on_axis(of_turns, axis, std::max(0L, at - turn_noise_reach), std::min(count, at + turn_noise_reach));
+      object_turn[index][axis] = on_axis(of_turns, axis, std::max(0L, at - turn_noise_reach),
+                                         std::min(count, at + turn_noise_reach));
     }
   }
 }

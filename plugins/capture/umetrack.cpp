@@ -7,7 +7,8 @@ namespace {
 
 constexpr float millimetre = 0.001F;
 /// The landmark of each keypoint. The thumb's base has none, and is its first hinge.
-constexpr std::array<int, hand_point_count> landmark_of{5, -1, 6, 7, 0, 8, 9, 10, 1, 11, 12, 13, 2, 14, 15, 16, 3, 17, 18, 19, 4};
+constexpr std::array<int, hand_point_count> landmark_of{5,  -1, 6,  7,  0,  8, 9,  10, 1,  11, 12,
+                                                        13, 2,  14, 15, 16, 3, 17, 18, 19, 4};
 
 }  // namespace
 
@@ -26,15 +27,19 @@ UmeTrackHand::UmeTrackHand(const Path& profile) {
       pivots_[hinge] = millimetre * pivots[hinge].vector();
       axes_[hinge] = axes[hinge].vector();
     }
-    const std::vector<Entry> rests = at_least(model["landmark_rest_positions"], hand_point_count - 1);
+    const std::vector<Entry> rests =
+        at_least(model["landmark_rest_positions"], hand_point_count - 1);
     const std::vector<Entry> indices = model["landmark_rest_bone_indices"].items(rests.size());
     const std::vector<Entry> weights = model["landmark_rest_bone_weights"].items(rests.size());
     for (std::size_t index = 0; index < rests.size(); ++index) {
-      Landmark& landmark = landmarks_.emplace_back(Landmark{millimetre * rests[index].vector(), {}});
+      Landmark& landmark =
+          landmarks_.emplace_back(Landmark{millimetre * rests[index].vector(), {}});
       const std::vector<Entry> own = indices[index].items();
       for (std::size_t k = 0; const Entry& weight : weights[index].items(own.size())) {
         const Entry& bone = own.at(k++);
-        if (weight.number() != 0) landmark.weights.emplace_back(static_cast<int>(bone.number({0, bones - 1})), weight.number());
+        if (weight.number() != 0)
+          landmark.weights.emplace_back(static_cast<int>(bone.number({0, bones - 1})),
+                                        weight.number());
       }
     }
   });
@@ -47,11 +52,13 @@ HandPoints UmeTrackHand::points(const Entry& pose, bool left) const {
     Pose chain;
     for (int step = 0; step < 4; ++step) {
       const int hinge = 4 * finger + step;
-      chain = chain * Pose{pivots_[hinge], rotation(Vec3(angles[hinge].number() * axes_[hinge]))} * Pose{-pivots_[hinge]};
+      chain = chain * Pose{pivots_[hinge], rotation(Vec3(angles[hinge].number() * axes_[hinge]))} *
+              Pose{-pivots_[hinge]};
       if (step > 0) moved[1 + 3 * finger + step] = chain;  // The first two hinges share a bone.
     }
   }
-  const Pose wrist{pose["wrist_xform"]["t_xyz"].vector(), pose["wrist_xform"]["q_wxyz"].orientation()};
+  const Pose wrist{pose["wrist_xform"]["t_xyz"].vector(),
+                   pose["wrist_xform"]["q_wxyz"].orientation()};
   HandPoints hand;
   for (int point = 0; point < hand_point_count; ++point) {
     Vec3 local = pivots_[0];

@@ -1,11 +1,14 @@
 #include "outline.hpp"
 
+#include <utility>
+
 namespace deft::contours {
 namespace {
 
 constexpr int grid_cells = 2500;
 constexpr float least_depth = 0.03F;  // m
 constexpr float far = 100;
+constexpr float clearance = 5;  // Pixels.
 
 /// What one pixel sees.
 struct Sight {
@@ -26,7 +29,10 @@ struct Sight {
 class Viewer {
  public:
   Viewer(const MeshRays& mesh, const Pinhole& camera, const Pose& pose)
-      : mesh_(mesh), camera_(camera), inward_(pose.orientation.conjugate()), eye_(inward_ * -pose.position) {}
+      : mesh_(mesh),
+        camera_(camera),
+        inward_(pose.orientation.conjugate()),
+        eye_(inward_ * -pose.position) {}
 
   [[nodiscard]] Sight look(const Pixel& pixel) const {
     const Vec3 direction = inward_ * camera_.ray(pixel);
@@ -39,7 +45,9 @@ class Viewer {
     if (beyond.depth < near.depth) std::swap(near, beyond);
     if (!near.hit() || near.continues(beyond)) return;
     const bool outer = !beyond.hit();
-    const auto on_near_side = [&](const Sight& sight) { return outer ? sight.hit() : near.continues(sight); };
+    const auto on_near_side = [&](const Sight& sight) {
+      return outer ? sight.hit() : near.continues(sight);
+    };
     const float spacing = (beyond.pixel - near.pixel).norm();
     for (int halving = 0; halving < 6; ++halving) {
       const Sight middle = look((near.pixel + beyond.pixel) / 2);
@@ -50,10 +58,16 @@ class Viewer {
     constexpr int spokes = 16;
     Pixel sum = Pixel::Zero();
     for (int spoke = 0; spoke < spokes; ++spoke) {
-      const Pixel direction = Eigen::Rotation2Df(2 * pi * (static_cast<float>(spoke) + 0.3F) / spokes) * Pixel::UnitX();
+      const Pixel direction =
+          Eigen::Rotation2Df(2 * pi * (static_cast<float>(spoke) + 0.3F) / spokes) * Pixel::UnitX();
       if (on_near_side(look(near.pixel + 0.6F * spacing * direction))) sum -= direction;
     }
-    if (sum.norm() > 0.9F * spokes / pi) edges.push_back({near.point, sum.normalized(), outer});
+    if (sum.norm() < 0.9F * spokes / pi) return;
+    // An inner edge beside the silhouette would be taken for it.
+    const Pixel normal = sum.normalized();
+    if (outer || (look(near.pixel + clearance * normal).hit() &&
+                  look(near.pixel - clearance * normal).hit()))
+      edges.push_back({near.point, normal, outer});
   }
 
  private:
@@ -65,21 +79,24 @@ class Viewer {
 
 }  // namespace
 
-Outline::Outline(const MeshRays& mesh, const Eigen::AlignedBox3f& bounds, const Pinhole& camera, const Pose& pose) {
+Outline::Outline(const MeshRays& mesh, const Eigen::AlignedBox3f& bounds, const Pinhole& camera,
+                 const Pose& pose) {
   Eigen::AlignedBox2f area;
   for (int corner = 0; corner < 8; ++corner) {
     const Vec3 point = pose * bounds.corner(static_cast<Eigen::AlignedBox3f::CornerType>(corner));
     if (!(point.z() > least_depth)) return;
     area.extend(camera.project(point));
   }
-  const float spacing = std::max({1.5F, std::sqrt(area.volume() / grid_cells), area.sizes().maxCoeff() / 300});
+  const float spacing =
+      std::max({1.5F, std::sqrt(area.volume() / grid_cells), area.sizes().maxCoeff() / 300});
   const Eigen::Array2i cells = (area.sizes() / spacing).cast<int>().array() + 3;
   const Viewer viewer(mesh, camera, pose);
   std::vector<Sight> above;
   std::vector<Sight> sights;
   for (int row = 0; row < cells.y(); ++row, above = std::exchange(sights, {})) {
     for (int column = 0; column < cells.x(); ++column) {
-      const Sight sight = viewer.look(area.min() + spacing * (Pixel(column, row).array() - 0.5F).matrix());
+      const Sight sight =
+          viewer.look(area.min() + spacing * (Pixel(column, row).array() - 0.5F).matrix());
       if (sight.hit()) patches.push_back({sight.point, sight.normal});
       if (column > 0) viewer.find_edge(sight, sights.back(), edges);
       if (row > 0) viewer.find_edge(sight, above[column], edges);

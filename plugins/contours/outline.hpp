@@ -9,7 +9,7 @@ namespace deft::contours {
 struct Outline {
   struct Edge {
     Vec3 point;
-    Pixel normal;  ///< In the image, away from the surface that has the point.
+    Pixel normal;        ///< In the image, away from the surface that has the point.
     bool outer = false;  ///< On the silhouette; otherwise a crease, or one part before another.
   };
   struct Patch {
@@ -17,7 +17,8 @@ struct Outline {
   };
 
   /// `pose` is the mesh's in the camera's frame. Nothing is found if it is too near or too small.
-  Outline(const MeshRays& mesh, const Eigen::AlignedBox3f& bounds, const Pinhole& camera, const Pose& pose);
+  Outline(const MeshRays& mesh, const Eigen::AlignedBox3f& bounds, const Pinhole& camera,
+          const Pose& pose);
 
   std::vector<Edge> edges;
   std::vector<Patch> patches;

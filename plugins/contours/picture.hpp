@@ -4,11 +4,13 @@
 
 namespace deft::contours {
 
-/// A frame, less what is outside it or may be hidden by a hand.
+/// A frame, and where hands are in it.
 class Picture {
  public:
   Picture(const VideoFrame& frame, const std::vector<HandSighting>& hands);
 
+  [[nodiscard]] bool contains(const Pixel& pixel) const;
+  /// Whether it is in the frame, and clear of the hands.
   [[nodiscard]] bool shows(const Pixel& pixel) const;
   /// Bilinear, from 0 to 255. Beyond the border it is the border's.
   [[nodiscard]] Vec3 color(const Pixel& pixel) const;

@@ -11,11 +11,27 @@ namespace deft::dexycb {
 namespace {
 
 /// By the data set's number for each, from 1.
-constexpr std::array model_names{
-    "002_master_chef_can", "003_cracker_box", "004_sugar_box", "005_tomato_soup_can", "006_mustard_bottle",
-    "007_tuna_fish_can", "008_pudding_box", "009_gelatin_box", "010_potted_meat_can", "011_banana",
-    "019_pitcher_base", "021_bleach_cleanser", "024_bowl", "025_mug", "035_power_drill", "036_wood_block",
-    "037_scissors", "040_large_marker", "051_large_clamp", "052_extra_large_clamp", "061_foam_brick"};
+constexpr std::array model_names{"002_master_chef_can",
+                                 "003_cracker_box",
+                                 "004_sugar_box",
+                                 "005_tomato_soup_can",
+                                 "006_mustard_bottle",
+                                 "007_tuna_fish_can",
+                                 "008_pudding_box",
+                                 "009_gelatin_box",
+                                 "010_potted_meat_can",
+                                 "011_banana",
+                                 "019_pitcher_base",
+                                 "021_bleach_cleanser",
+                                 "024_bowl",
+                                 "025_mug",
+                                 "035_power_drill",
+                                 "036_wood_block",
+                                 "037_scissors",
+                                 "040_large_marker",
+                                 "051_large_clamp",
+                                 "052_extra_large_clamp",
+                                 "061_foam_brick"};
 
 /// From a 3 x 4 matrix, row by row. The data set has zeros for a pose that is not known.
 std::optional<Pose> pose_of(std::span<const float> values) {
@@ -48,19 +64,24 @@ struct Sequence {
       left = meta["mano_sides"][0].as<std::string>() == "left";
       calibration = meta["extrinsics"].as<std::string>();
     });
-    if (model < 1 || model > model_names.size() || frames < 1 || frames > max_demo_seconds * demo_rate)
-      throw InputError((folder / "meta.yml").string() + ": its object or its number of frames is out of range");
+    if (model < 1 || model > model_names.size() || frames < 1 ||
+        frames > max_demo_seconds * demo_rate)
+      throw InputError((folder / "meta.yml").string() +
+                       ": its object or its number of frames is out of range");
     const Path file = root / "calibration" / ("extrinsics_" + calibration) / "extrinsics.yml";
     read_yaml(file, [&](const YAML::Node& extrinsics) {
       const auto pose_named = [&](const std::string& name) {
-        const std::optional<Pose> pose = pose_of(extrinsics["extrinsics"][name].as<std::vector<float>>());
-        if (!pose) throw InputError(fmt::format("{}: {} is not a rigid 3 x 4 matrix", file.string(), name));
+        const std::optional<Pose> pose =
+            pose_of(extrinsics["extrinsics"][name].as<std::vector<float>>());
+        if (!pose)
+          throw InputError(fmt::format("{}: {} is not a rigid 3 x 4 matrix", file.string(), name));
         return *pose;
       };
       const Pose to_table = pose_named("apriltag").inverse();
       for (const auto& entry : extrinsics["extrinsics"]) {
         const auto serial = entry.first.as<std::string>();
-        if (std::filesystem::is_directory(folder / serial)) cameras.emplace_back(folder / serial, to_table * pose_named(serial));
+        if (std::filesystem::is_directory(folder / serial))
+          cameras.emplace_back(folder / serial, to_table * pose_named(serial));
       }
     });
     if (cameras.empty()) throw InputError("it has no folder for any camera of " + file.string());
@@ -78,12 +99,14 @@ class DexYcb : public Importer {
  public:
   [[nodiscard]] Capture read(const CaptureSources& sources) const override {
     const Sequence sequence(std::filesystem::absolute(sources.input));
-    const Path mesh = sequence.root / "models" / model_names[sequence.model - 1] / "textured_simple.obj";
+    const Path mesh =
+        sequence.root / "models" / model_names[sequence.model - 1] / "textured_simple.obj";
     Capture capture{.left = sequence.left,
                     .up = Vec3(0, 0, sequence.cameras[0].second.position.z() > 0 ? 1 : -1),
                     .description = {{"source", "DexYCB"}, {"mesh", mesh.string()}}};
     for (int index = 0; index < sequence.frames; ++index) {
-      Capture::Frame& frame = capture.frames.emplace_back(Capture::Frame{index / static_cast<double>(demo_rate)});
+      Capture::Frame& frame =
+          capture.frames.emplace_back(Capture::Frame{index / static_cast<double>(demo_rate)});
       // All cameras' labels come from one fit, but each has a hand only while it sees one.
       for (const auto& [folder, camera] : sequence.cameras) {
         const Path file = folder / fmt::format("labels_{:06}.npz", index);
@@ -91,10 +114,14 @@ class DexYcb : public Importer {
         const std::vector<float> joints = read_npz(file, "joint_3d");
         if (joints.size() != 3UL * hand_point_count || poses.size() < 12 * (sequence.grasped + 1))
           throw InputError(file.string() + ": joint_3d or pose_y has too few values");
-        if (const auto pose = pose_of(std::span(poses).subspan(12 * sequence.grasped, 12))) frame.object = {camera * *pose};
-        if (!std::ranges::all_of(joints, [](float value) { return std::isfinite(value); }) || joints[2] == -1) continue;
+        if (const auto pose = pose_of(std::span(poses).subspan(12 * sequence.grasped, 12)))
+          frame.object = {camera * *pose};
+        if (!std::ranges::all_of(joints, [](float value) { return std::isfinite(value); }) ||
+            joints[2] == -1)
+          continue;
         HandPoints hand;
-        for (int point = 0; point < hand_point_count; ++point) hand[point] = camera * Vec3(&joints[3L * point]);
+        for (int point = 0; point < hand_point_count; ++point)
+          hand[point] = camera * Vec3(&joints[3L * point]);
         frame.hand = {.points = hand};
         break;
       }

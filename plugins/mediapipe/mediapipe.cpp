@@ -32,9 +32,10 @@ struct Crop {
     const Eigen::Matrix2f axes = turn.toRotationMatrix() * (side / static_cast<float>(size));
     const Pixel corner = to_image(Pixel::Zero(), size);
     cv::Mat square;
-    cv::warpAffine(image, square,
-                   cv::Matx23f(axes(0, 0), axes(0, 1), corner.x(), axes(1, 0), axes(1, 1), corner.y()),
-                   {size, size}, cv::INTER_LINEAR | cv::WARP_INVERSE_MAP, border);
+    cv::warpAffine(
+        image, square,
+        cv::Matx23f(axes(0, 0), axes(0, 1), corner.x(), axes(1, 0), axes(1, 1), corner.y()),
+        {size, size}, cv::INTER_LINEAR | cv::WARP_INVERSE_MAP, border);
     return cv::dnn::blobFromImage(square, 1.0 / 255);
   }
 };
@@ -48,8 +49,10 @@ Crop crop_around(const HandPixels& hand) {
   const Pixel knuckles = (hand[5] + 2 * hand[9] + hand[13]) / 4;
   const Eigen::Rotation2Df turn = upright(knuckles - hand[0]);
   Eigen::AlignedBox2f box;
-  for (const int point : {0, 1, 2, 3, 5, 6, 9, 10, 13, 14, 17, 18}) box.extend(turn.inverse() * hand[point]);
-  return {turn * (box.center() - Pixel(0, 0.1F * box.sizes().y())), 2 * box.sizes().maxCoeff(), turn};
+  for (const int point : {0, 1, 2, 3, 5, 6, 9, 10, 13, 14, 17, 18})
+    box.extend(turn.inverse() * hand[point]);
+  return {turn * (box.center() - Pixel(0, 0.1F * box.sizes().y())), 2 * box.sizes().maxCoeff(),
+          turn};
 }
 
 bool same_hand(const Crop& one, const Crop& other) {
@@ -70,12 +73,15 @@ class MediaPipe : public HandEstimator {
     const Path folder = context.catalog.data_directory(kind, "mediapipe");
     const Path landmarks = folder / "hand_landmark_full.tflite";
     if (!std::filesystem::exists(landmarks))
-      throw InputError(folder.string() + ": MediaPipe's hand models are missing; `./run models` fetches them");
+      throw InputError(folder.string() +
+                       ": MediaPipe's hand models are missing; `./run models` fetches them");
     const Path packed = folder / "hands_solution_packed_assets.data";
     const std::string assets = read_file(packed);
-    if (assets.size() < palm_end) throw InputError(packed.string() + ": it is cut short; delete its folder and fetch it again");
+    if (assets.size() < palm_end)
+      throw InputError(packed.string() + ": it is cut short; delete its folder and fetch it again");
     cv::setNumThreads(thread_count());
-    palms_ = cv::dnn::readNetFromTFLite(&assets[palm_start], palm_end - palm_start, cv::dnn::ENGINE_CLASSIC);
+    palms_ = cv::dnn::readNetFromTFLite(&assets[palm_start], palm_end - palm_start,
+                                        cv::dnn::ENGINE_CLASSIC);
     landmarks_ = cv::dnn::readNetFromTFLite(landmarks.string(), cv::dnn::ENGINE_CLASSIC);
   }
 
@@ -96,12 +102,14 @@ class MediaPipe : public HandEstimator {
 
  private:
   [[nodiscard]] bool is_followed(const Crop& crop) const {
-    return std::ranges::any_of(followed_, [&](const Crop& other) { return same_hand(crop, other); });
+    return std::ranges::any_of(followed_,
+                               [&](const Crop& other) { return same_hand(crop, other); });
   }
 
   /// The likeliest first.
   std::vector<Crop> find_palms(const cv::Mat& image) {
-    const Crop whole{Pixel(image.cols, image.rows) / 2, static_cast<float>(std::max(image.cols, image.rows))};
+    const Crop whole{Pixel(image.cols, image.rows) / 2,
+                     static_cast<float>(std::max(image.cols, image.rows))};
     std::vector<cv::Mat> outputs;
     palms_.setInput(whole.cut(image, palm_side, cv::BORDER_CONSTANT));
     palms_.forward(outputs, std::vector<std::string>{"Identity", "Identity_1"});
@@ -115,7 +123,8 @@ class MediaPipe : public HandEstimator {
     std::vector<Crop> crops;
     for (const int index : likely) {
       // The box's centre and size, then the wrist, the index knuckle, the middle one and four more.
-      const Eigen::Map<const Eigen::Matrix<float, 2, 9>> found(outputs[0].ptr<float>() + 18L * index);
+      const Eigen::Map<const Eigen::Matrix<float, 2, 9>> found(outputs[0].ptr<float>() +
+                                                               18L * index);
       const Eigen::Rotation2Df turn = upright(found.col(4) - found.col(2));
       const Pixel center = anchor(index) + found.col(0) + turn * Pixel(0, -0.5F * found(1, 1));
       const Crop crop{whole.to_image(center, palm_side),
@@ -130,14 +139,16 @@ class MediaPipe : public HandEstimator {
   void look(const cv::Mat& image, const Crop& crop, std::vector<HandSighting>& hands) {
     std::vector<cv::Mat> outputs;
     landmarks_.setInput(crop.cut(image, landmark_side, cv::BORDER_REPLICATE));
-    landmarks_.forward(outputs, std::vector<std::string>{"Identity", "Identity_1", "Identity_2", "Identity_3"});
+    landmarks_.forward(
+        outputs, std::vector<std::string>{"Identity", "Identity_1", "Identity_2", "Identity_3"});
     const float presence = *outputs[1].ptr<float>();
     if (presence < least_score) return;
     HandPixels pixels;
     HandPoints points;
     for (int point = 0; point < hand_point_count; ++point) {
       pixels[point] = crop.to_image(Pixel(outputs[0].ptr<float>() + 3L * point), landmark_side);
-      points[point] = rotation(Vec3::UnitZ(), crop.turn.angle()) * Vec3(outputs[3].ptr<float>() + 3L * point);
+      points[point] =
+          rotation(Vec3::UnitZ(), crop.turn.angle()) * Vec3(outputs[3].ptr<float>() + 3L * point);
     }
     const Crop next = crop_around(pixels);
     if (is_followed(next)) return;

@@ -7,9 +7,10 @@ namespace deft {
 MeshRays::MeshRays(const TriangleMesh& mesh) : device_(rtcNewDevice(nullptr), rtcReleaseDevice) {
   if (!device_) throw std::runtime_error("Embree did not start");
   RTCGeometry triangles = rtcNewGeometry(device_.get(), RTC_GEOMETRY_TYPE_TRIANGLE);
-  const auto fill = [&]<class Item>(RTCBufferType type, RTCFormat format, const std::vector<Item>& items) {
-    std::ranges::copy(items, static_cast<Item*>(rtcSetNewGeometryBuffer(triangles, type, 0, format,
-                                                                        sizeof(Item), items.size())));
+  const auto fill = [&]<class Item>(RTCBufferType type, RTCFormat format,
+                                    const std::vector<Item>& items) {
+    std::ranges::copy(items, static_cast<Item*>(rtcSetNewGeometryBuffer(
+                                 triangles, type, 0, format, sizeof(Item), items.size())));
   };
   fill(RTC_BUFFER_TYPE_VERTEX, RTC_FORMAT_FLOAT3, mesh.vertices);
   fill(RTC_BUFFER_TYPE_INDEX, RTC_FORMAT_UINT3, mesh.triangles);
@@ -21,7 +22,8 @@ MeshRays::MeshRays(const TriangleMesh& mesh) : device_(rtcNewDevice(nullptr), rt
   rtcCommitScene(scene_.get());
 }
 
-MeshRays::Hit MeshRays::cast(const Vec3& origin, const Vec3& direction, float from, float limit) const {
+MeshRays::Hit MeshRays::cast(const Vec3& origin, const Vec3& direction, float from,
+                             float limit) const {
   RTCRayHit query{{origin.x(), origin.y(), origin.z(), from, direction.x(), direction.y(),
                    direction.z(), 0, limit, ~0U, 0, 0},
                   {}};

@@ -111,7 +111,7 @@ struct Stride {
 
 /// Values in a contact's axes: x along the normal, y and z along the tangents.
 struct ContactRows {
-    Vector impulse;
+  Vector impulse;
   Vector bias;
   Stride<Vector> stride;
   Real normal_mass, tangent_mass;

@@ -112,7 +112,8 @@ inline void prepare_joints(const Plan& plan, const Block& block, Workspace& work
     Real response(0);
     for (int k = start; k < start + size; ++k) response += work.inverse[k] * work.inverse[k];
     const auto [slowest, fastest] = allowed_speeds(dof, state.position, step);
-    work.joint_rows[index] = {state.speed, slowest, fastest, response, Real(1) / response, {state.impulse, Real(0)}};
+    work.joint_rows[index] = {
+        state.speed, slowest, fastest, response, Real(1) / response, {state.impulse, Real(0)}};
     apply_joint_impulse(plan, work, index, state.impulse);
   }
 }
@@ -182,7 +183,7 @@ inline void solve(const Plan& plan, Block& block, Workspace& work) {
   for (int dof = 0; dof < plan.dof_count() + object_dofs; ++dof)
     work.change_strides[dof] = {work.change[dof], Real(0)};
   Real progress(0);
-  
+
   for (int left = plan.iterations - 1; left >= 0; --left) {
     for (ContactRows& rows : contacts) relax_contact(plan.pairs[rows.pair], rows, work);
     // Joint rows converge faster than contacts, so every other sweep, the last included, will do.

@@ -23,7 +23,8 @@ namespace {
 
 Scratch::Scratch(const Path& parent) {
   std::string name = (parent / ".deft-video-XXXXXX").string();
-  if (mkdtemp(name.data()) == nullptr) throw_system_error(errno, "cannot write in " + parent.string());
+  if (mkdtemp(name.data()) == nullptr)
+    throw_system_error(errno, "cannot write in " + parent.string());
   path_ = name;
 }
 
@@ -46,12 +47,14 @@ Program::Program(const std::string& arguments, const Scratch& folder) {
   posix_spawn_file_actions_adddup2(&actions, ends[0], STDIN_FILENO);
   posix_spawn_file_actions_adddup2(&actions, ends[0], STDOUT_FILENO);
   posix_spawn_file_actions_addchdir_np(&actions, folder.path().c_str());
-  const int error = posix_spawnp(&process_, pointers[0], &actions, nullptr, pointers.data(), environ);
+  const int error =
+      posix_spawnp(&process_, pointers[0], &actions, nullptr, pointers.data(), environ);
   posix_spawn_file_actions_destroy(&actions);
   close(ends[0]);
   if (error != 0) {
     close(ends[1]);
-    throw_system_error(error, "cannot start " + words[0] + ", which must be on PATH (`./run play` installs it)");
+    throw_system_error(
+        error, "cannot start " + words[0] + ", which must be on PATH (`./run play` installs it)");
   }
   socket_ = ends[1];
 }
@@ -76,7 +79,8 @@ bool Program::read(std::span<std::uint8_t> bytes) const {
 
 std::string Program::read_line() const {
   std::string line;
-  for (std::uint8_t letter = 0; read({&letter, 1}) && letter != '\n';) line += static_cast<char>(letter);
+  for (std::uint8_t letter = 0; read({&letter, 1}) && letter != '\n';)
+    line += static_cast<char>(letter);
   return line;
 }
 

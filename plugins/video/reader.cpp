@@ -15,7 +15,8 @@ namespace fs = std::filesystem;
 
 /// A playlist could otherwise name other files, or addresses.
 constexpr const char* only_video =
-    "-v quiet -protocol_whitelist file -format_whitelist mov,matroska,avi,mpegts,mpeg,flv,ogg,asf,gif";
+    "-v quiet -protocol_whitelist file -format_whitelist "
+    "mov,matroska,avi,mpegts,mpeg,flv,ogg,asf,gif";
 
 /// The size in a PPM or PGM header; zero at the end of the stream.
 std::array<int, 2> read_size(const Program& ffmpeg) {
@@ -27,7 +28,10 @@ std::array<int, 2> read_size(const Program& ffmpeg) {
 
 /// From the packets, which needs no decoding. Those flagged D are cut by the file's edit list.
 std::vector<double> read_times(const Scratch& folder) {
-  const Program ffprobe(fmt::format("ffprobe {} -select_streams V:0 -show_entries packet=pts_time,dts_time,flags -of csv=p=0 input", only_video), folder);
+  const Program ffprobe(fmt::format("ffprobe {} -select_streams V:0 -show_entries "
+                                    "packet=pts_time,dts_time,flags -of csv=p=0 input",
+                                    only_video),
+                        folder);
   std::vector<double> times;
   for (std::string line = ffprobe.read_line(); !line.empty(); line = ffprobe.read_line()) {
     double seconds = 0;
@@ -47,16 +51,22 @@ class Reader : public VideoReader {
     times_ = read_times(scratch_);
     if (times_.empty()) fail("not a video that ffmpeg can read, such as .mp4, .mov, .mkv or .avi");
     // ffmpeg applies the rotation flag, and passthrough keeps it from repeating or dropping frames.
-    colors_.emplace(fmt::format("ffmpeg -nostdin {} -i input -map 0:V:0 -fps_mode passthrough -f image2pipe -c:v ppm -pix_fmt rgb24 -", only_video), scratch_);
+    colors_.emplace(fmt::format("ffmpeg -nostdin {} -i input -map 0:V:0 -fps_mode passthrough -f "
+                                "image2pipe -c:v ppm -pix_fmt rgb24 -",
+                                only_video),
+                    scratch_);
     if (context.depth_folder.empty()) return;
     const std::vector<Path> files = numbered_files(context.depth_folder, ".png");
     if (files.size() != times_.size())
-      fail(fmt::format("it has {} frames, but {} has {} images", times_.size(), context.depth_folder.string(), files.size()));
+      fail(fmt::format("it has {} frames, but {} has {} images", times_.size(),
+                       context.depth_folder.string(), files.size()));
     for (int index = 0; const Path& file : files)
       fs::create_symlink(fs::absolute(file), scratch_.path() / fmt::format("{}.png", index++));
-    if (Program("ffprobe -v quiet -show_entries stream=pix_fmt -of csv=p=0 0.png", scratch_).read_line() != "gray16be")
+    if (Program("ffprobe -v quiet -show_entries stream=pix_fmt -of csv=p=0 0.png", scratch_)
+            .read_line() != "gray16be")
       throw InputError(files[0].string() + ": a depth image must be 16-bit grey");
-    depths_.emplace("ffmpeg -nostdin -v quiet -f image2 -i %d.png -f image2pipe -c:v pgm -", scratch_);
+    depths_.emplace("ffmpeg -nostdin -v quiet -f image2 -i %d.png -f image2pipe -c:v pgm -",
+                    scratch_);
   }
 
   [[nodiscard]] const std::vector<double>& times() const override { return times_; }
@@ -67,7 +77,8 @@ class Reader : public VideoReader {
     const std::size_t pixels = static_cast<std::size_t>(width) * height;
     frame.image.rgb.resize(3 * pixels);
     if (pixels == 0 || !colors_->read(frame.image.rgb))
-      fail(fmt::format("it is damaged: only {} of its {} frames can be decoded", next_, times_.size()));
+      fail(fmt::format("it is damaged: only {} of its {} frames can be decoded", next_,
+                       times_.size()));
     frame.image.width = width;
     frame.image.height = height;
     frame.seconds = times_[next_];
@@ -76,10 +87,12 @@ class Reader : public VideoReader {
 
     bytes_.resize(2 * pixels);
     if (read_size(*depths_) != std::array{width, height} || !depths_->read(bytes_))
-      fail(fmt::format("depth image {} is damaged, or not {} x {} like the video", next_, width, height));
+      fail(fmt::format("depth image {} is damaged, or not {} x {} like the video", next_, width,
+                       height));
     frame.depth.resize(pixels);
     for (std::size_t at = 0; at < pixels; ++at)
-      frame.depth[at] = context_.depth_unit * static_cast<float>(256 * bytes_[2 * at] + bytes_[2 * at + 1]);
+      frame.depth[at] =
+          context_.depth_unit * static_cast<float>(256 * bytes_[2 * at] + bytes_[2 * at + 1]);
     return true;
   }
 

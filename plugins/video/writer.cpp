@@ -17,7 +17,8 @@ class Writer : public VideoWriter {
         ffmpeg_(prepare(context), scratch_) {}
 
   void write(const Image& frame) override {
-    if (!ffmpeg_.write(frame.rgb)) throw std::runtime_error("ffmpeg stopped while writing " + file_.string());
+    if (!ffmpeg_.write(frame.rgb))
+      throw std::runtime_error("ffmpeg stopped while writing " + file_.string());
   }
 
   void finish() override {
@@ -40,7 +41,8 @@ class Writer : public VideoWriter {
     }
     write_file(scratch_.path() / "filters", filters);
     return fmt::format(
-        "ffmpeg -v error -f rawvideo -pix_fmt rgb24 -s {}x{} -r {} -i - -/filter_complex filters {} {}",
+        "ffmpeg -v error -f rawvideo -pix_fmt rgb24 -s {}x{} -r {} -i - -/filter_complex filters "
+        "{} {}",
         context.width, context.height, context.frames_per_second, encoding, encoded_);
   }
 

@@ -51,7 +51,8 @@ class Dagger : public Trainer {
         teachers_(context.task, context.options),
         inputs_(context.task.actor().size()),
         actions_(context.task.action_size()),
-        environments_(for_all_scenes(settings_.environments, context.task.prototype().scene_count())),
+        environments_(
+            for_all_scenes(settings_.environments, context.task.prototype().scene_count())),
         horizon_((settings_.rollout + environments_ - 1) / environments_),
         network_(context.options, context.task.actor(), actions_),
         parameters_(network_.parameter_count()),
@@ -64,8 +65,9 @@ class Dagger : public Trainer {
     const Eigen::Index rows = std::max(settings_.buffer, horizon_ * environments_);
     if (const double bytes = 4.0 * static_cast<double>(rows) * (inputs_ + actions_);
         bytes > most_buffer_bytes) {
-      context.options.fail("buffer", fmt::format("{} examples would take {:.1f} GB, and 5 is the limit",
-                                                 rows, bytes / 1e9));
+      context.options.fail(
+          "buffer",
+          fmt::format("{} examples would take {:.1f} GB, and 5 is the limit", rows, bytes / 1e9));
     }
     examples_.resize(rows, inputs_ + actions_);
     Random draws = random_.fork(0);
@@ -81,8 +83,10 @@ class Dagger : public Trainer {
   Metrics iterate(Batch& batch, double progress) override {
     if (updates_left_ == 0) {
       collect(batch);
-      const auto epoch = static_cast<float>(settings_.over_buffer ? kept() : horizon_ * environments_);
-      updates_left_ = static_cast<int>(std::ceil(settings_.epochs * epoch / static_cast<float>(settings_.minibatch)));
+      const auto epoch =
+          static_cast<float>(settings_.over_buffer ? kept() : horizon_ * environments_);
+      updates_left_ = static_cast<int>(
+          std::ceil(settings_.epochs * epoch / static_cast<float>(settings_.minibatch)));
     }
     constexpr std::int64_t values_per_call = 1 << 23;
     const int updates = static_cast<int>(std::clamp<std::int64_t>(
@@ -90,7 +94,8 @@ class Dagger : public Trainer {
     const float rate = settings_.learning_rate *
                        (settings_.decaying ? std::max(0.01F, 1 - static_cast<float>(progress)) : 1);
     double loss = 0;
-    for (int update = 0; update < updates; ++update) loss += learn(rate) / static_cast<float>(updates);
+    for (int update = 0; update < updates; ++update)
+      loss += learn(rate) / static_cast<float>(updates);
     updates_left_ -= updates;
     return {{"loss", loss}, {"dagger/mixing", mixing(rounds_ - 1)}, {"dagger/rounds", rounds_}};
   }
@@ -103,7 +108,8 @@ class Dagger : public Trainer {
 
   void save(TensorFile& file) const override {
     put(file, network_.slices(), parameters_.data());
-    put_progress(file, file.description["dagger"] = {{"rounds", rounds_}}, optimizer_, observations_);
+    put_progress(file, file.description["dagger"] = {{"rounds", rounds_}}, optimizer_,
+                 observations_);
   }
 
   void restore(const TensorFile& file) override {
@@ -119,7 +125,9 @@ class Dagger : public Trainer {
   }
 
  private:
-  [[nodiscard]] int kept() const { return static_cast<int>(std::min(collected_, examples_.rows())); }
+  [[nodiscard]] int kept() const {
+    return static_cast<int>(std::min(collected_, examples_.rows()));
+  }
   /// The teacher's share of the action.
   [[nodiscard]] float mixing(int round) const {
     return std::pow(settings_.mixing_decay, static_cast<float>(round));
@@ -136,8 +144,10 @@ class Dagger : public Trainer {
         const auto now = batch.observations().middleRows(first, count);
         teachers_.label(batch.environment(first), now, actions);
         for (int row = 0; row < count; ++row) {
-          examples_.row((collected_ + Eigen::Index{first + row} * horizon_ + step) % examples_.rows())
-              << now.row(row).head(inputs_), actions.row(row);
+          examples_.row((collected_ + Eigen::Index{first + row} * horizon_ + step) %
+                        examples_.rows())
+              << now.row(row).head(inputs_),
+              actions.row(row);
         }
         if (share < 1)
           actions += (1 - share) * (network_.forward(parameters_, normalizer, now, pass) - actions);

@@ -18,9 +18,10 @@ bool is_padding(const Eigen::Map<const Matrix>& points, int point) {
 }
 
 /// Without branches, so that it vectorises.
-[[gnu::target_clones("avx512f", "avx2", "default"), gnu::optimize("O3")]] void raise(
-    int count, const float* __restrict values, int point, float* __restrict best,
-    int* __restrict winners) {
+[[gnu::target_clones("avx512f", "avx2", "default")]] void raise(int count,
+                                                                const float* __restrict values,
+                                                                int point, float* __restrict best,
+                                                                int* __restrict winners) {
   for (int channel = 0; channel < count; ++channel) {
     const int wins = -static_cast<int>(values[channel] > best[channel]);
     winners[channel] = (point & wins) | (winners[channel] & ~wins);
@@ -31,7 +32,8 @@ bool is_padding(const Eigen::Map<const Matrix>& points, int point) {
 }  // namespace
 
 PointNet::PointNet(int offset, const std::vector<int>& widths, int features, bool layer_norm)
-    : each_(offset, channels, {widths.begin(), widths.end() - 1}, widths.back(), "relu", layer_norm),
+    : each_(offset, channels, {widths.begin(), widths.end() - 1}, widths.back(), "relu",
+            layer_norm),
       last_(each_.end(), widths.back(), {}, features, "relu") {}
 
 void PointNet::initialize(Vector& parameters, Random& random) const {
@@ -64,7 +66,8 @@ const Matrix& PointNet::forward(const Vector& parameters, const ConstMatrixView&
 }
 
 void PointNet::backward(const Vector& parameters, const ConstMatrixView& clouds,
-                        const ConstMatrixView& feature_gradient, Pass& pass, Vector& gradient) const {
+                        const ConstMatrixView& feature_gradient, Pass& pass,
+                        Vector& gradient) const {
   static thread_local Matrix by_pooled;
   static thread_local Matrix by_values;
   static thread_local Vector part;

@@ -22,7 +22,8 @@ std::optional<PointNet> make_encoder(const Options& options, int features, bool 
 }  // namespace
 
 StudentNetwork::StudentNetwork(const Options& options, const Layout& observations, int actions)
-    : cloud_size_(observations.fields.back().name == cloud_field ? observations.fields.back().size : 0),
+    : cloud_size_(observations.fields.back().name == cloud_field ? observations.fields.back().size
+                                                                 : 0),
       vector_size_(observations.size() - cloud_size_),
       features_(options.integer("features", 64, {1, 4096})),
       activation_(options.choice("activation", {"relu", "elu"})),
@@ -33,7 +34,8 @@ StudentNetwork::StudentNetwork(const Options& options, const Layout& observation
 std::vector<Mlp::Layer> StudentNetwork::inner_layers() const {
   std::vector<Mlp::Layer> layers(head_.layers().begin(), head_.layers().end() - 1);
   if (!encoder_) return layers;
-  layers.insert(layers.end(), encoder_->each().layers().begin() + 1, encoder_->each().layers().end());
+  layers.insert(layers.end(), encoder_->each().layers().begin() + 1,
+                encoder_->each().layers().end());
   layers.push_back(encoder_->last().layers().front());
   return layers;
 }
@@ -62,8 +64,8 @@ const Matrix& StudentNetwork::forward(const Vector& parameters, const Normalizer
   pass.inputs.resize(observations.rows(), head_.layers().front().inputs);
   normalizer.apply(observations.leftCols(vector_size_), pass.inputs.leftCols(vector_size_));
   if (encoder_) {
-    pass.inputs.rightCols(features_) =
-        encoder_->forward(parameters, observations.middleCols(vector_size_, cloud_size_), pass.cloud);
+    pass.inputs.rightCols(features_) = encoder_->forward(
+        parameters, observations.middleCols(vector_size_, cloud_size_), pass.cloud);
   }
   return head_.forward(parameters, pass.inputs, pass.head);
 }

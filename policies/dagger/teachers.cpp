@@ -15,15 +15,17 @@ Teachers::Teachers(const Task& task, const Options& options) : first_input_(task
     const Json own = file.description.value("observations", Json::array());
     const std::span fields = privileged.first(std::min(own.size(), privileged.size()));
     const Layout layout{{fields.begin(), fields.end()}};
-    
+
     const Json actions = file.description.value("actions", Json());
     if (!actions.is_number_integer() || actions < 1 || actions > task.action_size())
       throw InputError(file.source + ": its actions do not fit the student's");
-    teachers_.push_back({make_policy(task.catalog(), file, layout, actions), layout.size(), actions});
+    teachers_.push_back(
+        {make_policy(task.catalog(), file, layout, actions), layout.size(), actions});
   }
 }
 
-void Teachers::label(int environment, const ConstMatrixView& observations, MatrixView labels) const {
+void Teachers::label(int environment, const ConstMatrixView& observations,
+                     MatrixView labels) const {
   const auto& [policy, inputs, actions] = teachers_[environment % teachers_.size()];
   auto own = labels.leftCols(actions);
   policy->act(observations.middleCols(first_input_, inputs), own);

@@ -96,15 +96,17 @@ void Actor::act(const ConstMatrixView& observations, MatrixView actions) const {
                                       .cwiseMax(-clip)
                                       .cwiseMin(clip);
     if (encoder) {
-      const Eigen::Map<const Matrix> points(observations.row(row).data() + mean.size(),
-                                            (observations.cols() - mean.size()) / CloudPoint::channels,
-                                            CloudPoint::channels);
+      const Eigen::Map<const Matrix> points(
+          observations.row(row).data() + mean.size(),
+          (observations.cols() - mean.size()) / CloudPoint::channels, CloudPoint::channels);
       const Matrix& values = encoder->each.apply(points, activations[0]);
       pooled.setZero(1, values.cols());
       for (Eigen::Index point = 0; point < points.rows(); ++point) {
-        if (points(point, CloudPoint::type_channel) >= 0) pooled = pooled.cwiseMax(values.row(point));
+        if (points(point, CloudPoint::type_channel) >= 0)
+          pooled = pooled.cwiseMax(values.row(point));
       }
-      input.rightCols(encoder->last.outputs()) = encoder->last.apply(pooled, activations[1]).cwiseMax(0);
+      input.rightCols(encoder->last.outputs()) =
+          encoder->last.apply(pooled, activations[1]).cwiseMax(0);
     }
     actions.row(row) = head.apply(input, activations[2]);
   }

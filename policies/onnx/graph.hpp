@@ -4,7 +4,6 @@
 
 #include <deft/json.hpp>
 #include <deft/math.hpp>
-
 #include <string>
 #include <vector>
 
@@ -22,7 +21,8 @@ class Graph {
   Value integers(const Integers& values);
   /// An attribute is a float, a whole number or a list of whole numbers.
   Value apply(const std::string& operation, const std::vector<Value>& inputs);
-  Value apply(const std::string& operation, const std::vector<Value>& inputs, const Json& attributes);
+  Value apply(const std::string& operation, const std::vector<Value>& inputs,
+              const Json& attributes);
 
   /// Checks the model and returns its bytes. Metadata that is not text is stored as JSON.
   std::string finish(const Value& result, int inputs, int outputs, const Json& metadata);

@@ -15,21 +15,23 @@ using Value = Graph::Value;
 Value add_layers(Graph& graph, const stored::Layers& network, Value values) {
   for (const stored::Layers::Layer& layer : network.layers) {
     const Matrix weight = layer.weight.transpose();
-    values = graph.apply("MatMul", {values, graph.constant(weight.data(), {weight.rows(), weight.cols()})});
+    values = graph.apply("MatMul",
+                         {values, graph.constant(weight.data(), {weight.rows(), weight.cols()})});
     values = graph.apply("Add", {values, graph.constant(layer.bias)});
     if (layer.gain.size() > 0) {
       values = graph.apply("LayerNormalization",
                            {values, graph.constant(layer.gain), graph.constant(layer.shift)},
                            {{"epsilon", layer_norm_epsilon}});
     }
-    if (&layer != &network.layers.back()) values = graph.apply(network.elu ? "Elu" : "Relu", {values});
+    if (&layer != &network.layers.back())
+      values = graph.apply(network.elu ? "Elu" : "Relu", {values});
   }
   return values;
 }
 
 Value slice(Graph& graph, const Value& values, int axis, std::int64_t from, std::int64_t to) {
-  return graph.apply("Slice",
-                     {values, graph.integers({from}), graph.integers({to}), graph.integers({axis})});
+  return graph.apply(
+      "Slice", {values, graph.integers({from}), graph.integers({to}), graph.integers({axis})});
 }
 
 Value clip(Graph& graph, const Value& values, float low, float high) {
@@ -37,8 +39,10 @@ Value clip(Graph& graph, const Value& values, float low, float high) {
 }
 
 Value add_encoder(Graph& graph, const stored::Actor::Encoder& encoder, const Value& cloud) {
-  const Value points = graph.apply("Reshape", {cloud, graph.integers({0, -1, CloudPoint::channels})});
-  const Value types = slice(graph, points, 2, CloudPoint::type_channel, CloudPoint::type_channel + 1);
+  const Value points =
+      graph.apply("Reshape", {cloud, graph.integers({0, -1, CloudPoint::channels})});
+  const Value types =
+      slice(graph, points, 2, CloudPoint::type_channel, CloudPoint::type_channel + 1);
   const Value zero = graph.constant(0.F);
   const Value values = graph.apply("Relu", {add_layers(graph, encoder.each, points)});
   const Value masked = graph.apply("Where", {graph.apply("Less", {types, zero}), zero, values});
@@ -53,15 +57,18 @@ Value add_actor(Graph& graph, const Policy::Context& policy) {
   values = graph.apply("Mul", {values, graph.constant(actor.scale)});
   values = clip(graph, values, -actor.clip, actor.clip);
   if (actor.encoder) {
-    const Value cloud = slice(graph, Graph::input, 1, actor.mean.size(), policy.observations.size());
-    values = graph.apply("Concat", {values, add_encoder(graph, *actor.encoder, cloud)}, {{"axis", 1}});
+    const Value cloud =
+        slice(graph, Graph::input, 1, actor.mean.size(), policy.observations.size());
+    values =
+        graph.apply("Concat", {values, add_encoder(graph, *actor.encoder, cloud)}, {{"axis", 1}});
   }
   return add_layers(graph, actor.head, values);
 }
 
 class Onnx : public Exporter {
  public:
-  [[nodiscard]] std::string encode(const Policy::Context& policy, const Json& metadata) const override {
+  [[nodiscard]] std::string encode(const Policy::Context& policy,
+                                   const Json& metadata) const override {
     const TensorFile& file = policy.file;
     const std::string kind = file.description["policy"];
     if (kind != "mlp" && kind != "dapg" && kind != "student" && kind != "maniptrans")
@@ -70,7 +77,8 @@ class Onnx : public Exporter {
     Value actions = add_actor(graph, policy);
     if (kind == "maniptrans") {
       const Value correction = graph.apply(
-          "Mul", {clip(graph, actions, -1, 1), graph.constant(file.at("residual_scale", {1}).values[0])});
+          "Mul",
+          {clip(graph, actions, -1, 1), graph.constant(file.at("residual_scale", {1}).values[0])});
       actions = graph.apply(
           "Add", {correction, add_actor(graph, {file.part("imitator"), policy.observations,
                                                 policy.action_size})});

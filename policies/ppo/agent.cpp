@@ -67,13 +67,11 @@ void Agent::save_policy(TensorFile& file) const {
 
 void Agent::save(TensorFile& file) const {
   put(file, all_slices(*this), parameters.data());
-  file.description["ppo"] = {{"iterations", iterations},
-                             {"decisions", decisions},
-                             {"adaptive_rate", adaptive_rate},
-                             {"value_mean", value_mean},
-                             {"value_deviation", value_deviation},
-                             {"log_sigma", settings.log_sigma},
-                             {"activation", settings.activation}};
+  file.description["ppo"] = {
+      {"iterations", iterations},           {"decisions", decisions},
+      {"adaptive_rate", adaptive_rate},     {"value_mean", value_mean},
+      {"value_deviation", value_deviation}, {"log_sigma", settings.log_sigma},
+      {"activation", settings.activation}};
   put_progress(file, file.description["ppo"], optimizer, observations);
 }
 
@@ -88,7 +86,7 @@ void Agent::restore(const TensorFile& file) {
     }
     iterations = saved.at("iterations");
     decisions = saved.at("decisions");
-    
+
     adaptive_rate = saved.at("adaptive_rate");
     value_mean = saved.at("value_mean");
     value_deviation = saved.at("value_deviation");

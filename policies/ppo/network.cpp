@@ -109,7 +109,7 @@ const Matrix& Mlp::forward(const Vector& parameters, const ConstMatrixView& inpu
 
 void Mlp::backward(const Vector& parameters, const ConstMatrixView& inputs,
                    const Matrix& output_gradient, Pass& pass, Vector& gradient,
- Matrix* input_gradient) const {
+                   Matrix* input_gradient) const {
   const OnThisThread here;
   pass.gradients.resize(layers_.size());
   at::Tensor upstream = view(output_gradient);

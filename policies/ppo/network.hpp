@@ -45,7 +45,7 @@ class Mlp {
   /// Follows `forward`. Overwrites this network's stretch of `gradient`.
   void backward(const Vector& parameters, const ConstMatrixView& inputs,
                 const Matrix& output_gradient, Pass& pass, Vector& gradient,
- Matrix* input_gradient = nullptr) const;
+                Matrix* input_gradient = nullptr) const;
 
  private:
   std::vector<Layer> layers_;

@@ -13,7 +13,8 @@ std::vector<Body> bodies_of(const Scene& scene) {
     for (const Shape& shape : object.shapes) bodies.push_back({part, shape});
     if (!object.solid) continue;
     const Eigen::AlignedBox3f bounds = object.solid->surface.bounds();
-    bodies.push_back({part, Shape::box(bounds.sizes(), {bounds.center()}), MeshRays(object.solid->surface)});
+    bodies.push_back(
+        {part, Shape::box(bounds.sizes(), {bounds.center()}), MeshRays(object.solid->surface)});
   }
   return bodies;
 }
@@ -24,21 +25,19 @@ SeenBody::SeenBody(const Body& body, const Pose& pose)
       half_(body.shape.half_extents),
       radius_(body.shape.radius),
       body_(&body),
- center_(pose.position) {
+      center_(pose.position) {
   Eigen::Index longest = 0;
   half_.maxCoeff(&longest);
   axis_ = inward_.row(longest);
   Vec3 across = half_;
   across[longest] = 0;
-  
-  
+
   moment_ = axis_.cross(center_);
   ball_ = center_.squaredNorm() - square(half_.norm() + radius_);
   tube_ = square(across.norm() + radius_);
 }
 
 Eigen::AlignedBox3f SeenBody::bounds() const {
-  
   const Vec3 reach = (inward_.transpose().cwiseAbs() * half_).array() + radius_;
   return {center_ - reach, center_ + reach};
 }

@@ -38,10 +38,12 @@ class DepthPointCloud : public Copyable<DepthPointCloud, Sensor> {
     const Vec3 turn = in_ball(random, most_turn_);
     eye_ = {calibrated.position + shift, rotation(turn) * calibrated.orientation};
     const Eigen::AlignedBox3f& crop = builder_->crop();
-    longest_range_ = (crop.min() - eye_.position).cwiseAbs().cwiseMax((crop.max() - eye_.position).cwiseAbs()).norm();
+    longest_range_ = (crop.min() - eye_.position)
+                         .cwiseAbs()
+                         .cwiseMax((crop.max() - eye_.position).cwiseAbs())
+                         .norm();
     steady_error_ = shift.norm() + noise_ + rounding;
     turn_ = turn.norm();
-    
   }
 
   void measure(const State& state, Random& random, Recorder& out) override {
@@ -56,7 +58,8 @@ class DepthPointCloud : public Copyable<DepthPointCloud, Sensor> {
       const float depth = view.depth(tile, column, row);
       if (depth == 0) return depth;
       Random own = speckle.fork(row * camera.width + column);
-      return depth + noise_ * (own.uniform() + own.uniform() - 1) / camera.ray({column, row}).norm();
+      return depth +
+             noise_ * (own.uniform() + own.uniform() - 1) / camera.ray({column, row}).norm();
     };
     if (gives_image_) {
       constexpr int side = DepthCamera::tile_size;

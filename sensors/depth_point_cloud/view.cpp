@@ -35,7 +35,8 @@ void View::place(const DepthCamera& camera, const Pose& eye, const std::vector<B
   const Pose to_camera = eye.inverse();
   for (int index = 0; const Body& body : bodies) {
     const auto [link, object] = body.part;
-    const Pose pose = (link >= 0 ? state.links[link] : state.objects[object]).pose * body.shape.pose;
+    const Pose pose =
+        (link >= 0 ? state.links[link] : state.objects[object]).pose * body.shape.pose;
     seen_.emplace_back(body, to_camera * pose);
     if (wanted(body, pose)) {
       add_to_tiles(index++, true);

@@ -170,7 +170,8 @@ std::vector<Clip> prepare_clips(const Env::Context& context, const Preparation& 
       clip.refuse(demo.hand_count() == 1 ? "it has one hand, and this task needs two"
                                          : "it has two hands, and this task takes one");
     }
-    if (!demo.has_object()) clip.refuse("it has no object, so it can be retargeted and played but not learnt");
+    if (!demo.has_object())
+      clip.refuse("it has no object, so it can be retargeted and played but not learnt");
     require_lift(clip);
     clip.scene = workcell::make_scene(robots.for_demo(demo), demo.object, demo.fixtures);
     clip.max_misplacement = context.options.number("misplacement", 0.01, {0, 0.05});

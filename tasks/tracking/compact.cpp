@@ -64,9 +64,10 @@ Compact::Compact(const Options& options)
       late_share_(options.section("starts").number("late", 0.4, unit_interval)),
       retry_share_(options.section("starts").number("retry", 0.5, unit_interval)),
       late_margin_(options.section("starts").integer("margin", 90, {1, 10'000})),
-      
+
       phase_waves_(options.integer("phase_waves", 0, {0, most_phase_waves})) {
-  // They come last, so this gives a student's tasks one layout, of which each teacher takes its part.
+  // They come last, so this gives a student's tasks one layout, of which each teacher takes its
+  // part.
   if (options.has("student")) phase_waves_ = most_phase_waves;
 }
 
@@ -184,9 +185,8 @@ int Compact::choose_start(const Track& track, Random& random) const {
 
 Outcome Compact::training_outcome(const Moment& now) const {
   if (lost(now.judge)) return Outcome::terminated;
-  return now.episode.frame >= now.episode.track().last() + final_hold
-             ? Outcome::timed_out
-             : Outcome::running;
+  return now.episode.frame >= now.episode.track().last() + final_hold ? Outcome::timed_out
+                                                                      : Outcome::running;
 }
 
 }  // namespace deft::tracking

@@ -76,7 +76,7 @@ class Compact : public Interface {
 
  private:
   float first_share_, late_share_, retry_share_;
-  int late_margin_,  phase_waves_;
+  int late_margin_, phase_waves_;
 
   ObjectFilter filter_;
   int lost_at_ = -1;  ///< The frame in which the last episode lost the object, if it did.

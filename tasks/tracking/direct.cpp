@@ -51,7 +51,7 @@ class Direct : public Compact {
     observe_memory(now, out);
   }
 
-   void observe_memory(const Moment& /*now*/, Recorder& out) const override {
+  void observe_memory(const Moment& /*now*/, Recorder& out) const override {
     out.put("reference_action", std::span(reference_action_));
   }
 
@@ -63,7 +63,6 @@ class Direct : public Compact {
   }
 
  private:
-
   [[nodiscard]] std::span<const float> shown_action(const Anatomy& anatomy) const override {
     return std::span<const float>(departure_).first(anatomy.arm_joints);
   }

@@ -59,7 +59,7 @@ void observe_motion(const Moment& now, Recorder& out) {
 
   out.put("target_object_position", next.object.pose.position);
   out.put("target_object_orientation", next.object.pose.orientation);
-  }
+}
 
 void observe_touch(const Moment& now, std::span<const float> touch, Recorder& out) {
   out.put("touch", touch);

@@ -14,7 +14,7 @@ class Residual : public Compact {
  public:
   Residual(const Options& options, const Options& own, bool student)
       : Compact(options),
- student_(student),
+        student_(student),
         shift_(own.number("shift", 0.02, non_negative)),
         turn_(own.number("turn", 0.15, non_negative)),
         bend_(own.number("bend", 0.2, non_negative)),
@@ -42,7 +42,8 @@ class Residual : public Compact {
   }
 
   void act(const Moment& now, std::span<const float> action, std::span<float> targets) override {
-    action_ += smoothing_ * (values(action).head(action_.size()).cwiseMax(-1).cwiseMin(1) - action_);
+    action_ +=
+        smoothing_ * (values(action).head(action_.size()).cwiseMax(-1).cwiseMin(1) - action_);
     if (student_) {
       const float most = now.episode.clip->max_misplacement;
       const Vec3 limit(most, most, 0);
@@ -59,8 +60,9 @@ class Residual : public Compact {
   }
 
   void observe_labels(const Moment& now, Recorder& out) const override {
-    out.put("estimate_label", reference_axes(now.episode, lead)
-                                  .vector(sensed_offset(now.episode, lead) / estimate_unit));
+    out.put(
+        "estimate_label",
+        reference_axes(now.episode, lead).vector(sensed_offset(now.episode, lead) / estimate_unit));
   }
 
   void describe_actions(const Anatomy& anatomy, Json& description) const override {
@@ -106,8 +108,9 @@ class Residual : public Compact {
     const auto bends = action_.tail(anatomy.finger_joints);
     for (int joint = 0; joint < anatomy.finger_joints; ++joint) {
       const int finger = anatomy.finger_of_joint[joint];
-      const float force = squeeze_ * frame.holding *
-                          (pressing(frame, finger) + squeeze_range * action_[wrist_actions + finger]);
+      const float force =
+          squeeze_ * frame.holding *
+          (pressing(frame, finger) + squeeze_range * action_[wrist_actions + finger]);
       command_[anatomy.arm_joints + joint] += force * frame.squeeze[joint] + bend_ * bends[joint];
     }
     aim(anatomy, frame, command_);
@@ -116,7 +119,7 @@ class Residual : public Compact {
 
   bool student_;
   float shift_, turn_, bend_, squeeze_, smoothing_;
-  Values action_;  // Clamped and smoothed.
+  Values action_;                 // Clamped and smoothed.
   Vec3 estimate_ = Vec3::Zero();  // A student's, of the object's offset in the world.
   Values command_;
   DelayLine delay_;

@@ -19,7 +19,8 @@ constexpr float patch_depth = 0.1F;  // m either side of the target.
 constexpr float least_share_of_returns = 0.1F;
 
 template <class Kind>
-Kind kind_of(const Options& options, const std::string& key, const std::vector<std::string>& names) {
+Kind kind_of(const Options& options, const std::string& key,
+             const std::vector<std::string>& names) {
   return static_cast<Kind>(index_of(key, options.section("student").choice(key, names), names));
 }
 
@@ -130,12 +131,14 @@ void Student::observe(const Moment& now, const Interface& interface, Recorder& o
     observe_reference_fingers(now, out);
     observe_reference_motion(now, axes, out);
     const Mat3 target(now.episode.ahead(0).object.pose.orientation);
-    out.vectors("reference_object_axes", 2) << axes.vector(target.col(0)), axes.vector(target.col(2));
+    out.vectors("reference_object_axes", 2) << axes.vector(target.col(0)),
+        axes.vector(target.col(2));
     out.put("phase", phase_of(now.episode));
   }
   if (vision_ == Vision::none) return;
   if (!paper_view_) {
-    const Vec3 to_camera = builder_->camera().pose.position - now.episode.ahead(0).object.pose.position;
+    const Vec3 to_camera =
+        builder_->camera().pose.position - now.episode.ahead(0).object.pose.position;
     out.put("camera_direction", reference_axes(now.episode, lead).vector(to_camera.normalized()));
   }
   vision_ == Vision::cloud ? observe_cloud(now, out) : observe_image(now, out);

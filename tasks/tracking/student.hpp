@@ -38,7 +38,7 @@ class Student {
   std::optional<MountedSensor> camera_;
   MountedSensor::Handle output_;
 
-  Values forces_;               // Each pad's reading, N; then as the student is shown it.
+  Values forces_;                // Each pad's reading, N; then as the student is shown it.
   Eigen::Matrix3Xf directions_;  // In each pad's frame.
   Values shown_touch_;
   Values sight_;  // The cloud or the image.

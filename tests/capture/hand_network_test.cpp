@@ -11,14 +11,18 @@ Path bare_hand(const Path& folder, int frames, const std::string& filter) {
   if (!catalog().has(HandEstimator::kind, "mediapipe") ||
       !std::filesystem::exists(catalog().data_directory(HandEstimator::kind, "mediapipe")))
     SKIP("the hand models are missing; `./run models` fetches them");
-  REQUIRE(Process({"ffmpeg", "-v", "error", "-i", video, "-frames:v", std::to_string(frames), "-filter_complex", filter,
-                   "-crf", "8", "-preset", "ultrafast", folder / "video.mp4"}).wait().status == 0);
+  REQUIRE(Process({"ffmpeg", "-v", "error", "-i", video, "-frames:v", std::to_string(frames),
+                   "-filter_complex", filter, "-crf", "8", "-preset", "ultrafast",
+                   folder / "video.mp4"})
+              .wait()
+              .status == 0);
   return folder / "video.mp4";
 }
 
 Eigen::Matrix3Xf matrix_of(const Json& points) {
   Eigen::Matrix3Xf matrix(3, hand_point_count);
-  for (int point = 0; point < hand_point_count; ++point) matrix.col(point) = Vec3(points[point].get<std::vector<float>>().data());
+  for (int point = 0; point < hand_point_count; ++point)
+    matrix.col(point) = Vec3(points[point].get<std::vector<float>>().data());
   return matrix;
 }
 
@@ -27,7 +31,9 @@ Eigen::Matrix3Xf matrix_of(const Json& points) {
 TEST_CASE("a bare hand matches MediaPipe's own output, keeps its bones, retargets and plays") {
   const TemporaryFolder folder;
   const Path demo = folder / "demo";
-  const Json report = run_deft({"reconstruct", bare_hand(folder.path(), 120, "null"), "--out", demo, "--json"}).json();
+  const Json report =
+      run_deft({"reconstruct", bare_hand(folder.path(), 120, "null"), "--out", demo, "--json"})
+          .json();
   CHECK(report["handedness"] == "right");
   CHECK(report["lost_frames"] == 0);
   const Json reference = read_json(data("videos/bare_hand/reference_keypoints.json"))["keypoints"];
@@ -43,13 +49,19 @@ TEST_CASE("a bare hand matches MediaPipe's own output, keeps its bones, retarget
 
   const std::vector<DemoFrame> frames = frames_of(demo / "demo.json");
   for (int point = 1; point < hand_point_count; ++point) {
-    const auto length = [&](const DemoFrame& frame) { return (frame.hand[point] - frame.hand[parent_point(point)]).norm(); };
+    const auto length = [&](const DemoFrame& frame) {
+      return (frame.hand[point] - frame.hand[parent_point(point)]).norm();
+    };
     const auto [shortest, longest] = std::ranges::minmax(frames, {}, length);
     CHECK(length(longest) - length(shortest) < 1e-5F);
   }
-  CHECK(run_deft({"retarget", demo, "--out", folder / "reference", "--json"}).json()["fingertip_error_m"] < 0.01);
-  CHECK(run_deft({"play", folder / "reference", "--width", "96", "--out", folder / "a.png"}).status == 0);
-  const Process::Result training = run_deft({"train", "pick_up", "--demo", demo, "--out", folder / "run"});
+  CHECK(run_deft({"retarget", demo, "--out", folder / "reference", "--json"})
+            .json()["fingertip_error_m"] < 0.01);
+  CHECK(
+      run_deft({"play", folder / "reference", "--width", "96", "--out", folder / "a.png"}).status ==
+      0);
+  const Process::Result training =
+      run_deft({"train", "pick_up", "--demo", demo, "--out", folder / "run"});
   CHECK(training.status == 2);
   CHECK_THAT(training.err, ContainsSubstring("it has no object"));
 }
@@ -63,8 +75,9 @@ TEST_CASE("a left hand, two hands and no hand each give the right result or the 
       {"crop=400:720:0:0", "auto", "a hand was found in 0 of 20 frames"},
   }));
   const TemporaryFolder folder;
-  const Process::Result result = run_deft({"reconstruct", bare_hand(folder.path(), 20, filter), "--set", "hand=" + hand,
-                                           "--out", folder / "demo", "--json"});
+  const Process::Result result =
+      run_deft({"reconstruct", bare_hand(folder.path(), 20, filter), "--set", "hand=" + hand,
+                "--out", folder / "demo", "--json"});
   CHECK_THAT(result.out + result.err, ContainsSubstring(expected));
   CHECK(result.status == (expected.starts_with('"') ? 0 : 2));
 }

@@ -14,11 +14,15 @@ Errors errors_of(const Path& demo, const std::vector<DemoFrame>& truth) {
   for (std::size_t index = 0; const RawDemo::Sample& sample : read_raw_demo(demo).samples) {
     const DemoFrame& real = truth[index++];
     if (!sample.frame) continue;
-    for (int point = 0; point < hand_point_count; ++point) all[0].push_back((sample.frame->hand[point] - real.hand[point]).norm());
-    all[1].push_back((sample.frame->object.position - real.object.position).norm());
-    all[2].push_back(sample.frame->object.orientation.angularDistance(real.object.orientation));
+    const DemoFrame found = sample.frame.value_or(DemoFrame{});
+    for (int point = 0; point < hand_point_count; ++point)
+      all[0].push_back((found.hand[point] - real.hand[point]).norm());
+    all[1].push_back((found.object.position - real.object.position).norm());
+    all[2].push_back(found.object.orientation.angularDistance(real.object.orientation));
   }
-  const auto mean = [](std::vector<float>& values) { return Eigen::Map<Eigen::ArrayXf>(values.data(), std::ssize(values)).mean(); };
+  const auto mean = [](std::vector<float>& values) {
+    return Eigen::Map<Eigen::ArrayXf>(values.data(), std::ssize(values)).mean();
+  };
   return {mean(all[0]), mean(all[1]), mean(all[2])};
 }
 
@@ -27,17 +31,22 @@ float deepest_keypoint(const Path& demo) {
   const auto [object, center] = load_object(catalog(), read_json(demo), demo.parent_path());
   float deepest = 0;
   for (const DemoFrame& frame : frames_of(demo)) {
-    for (const Vec3& point : frame.hand) deepest = std::max(deepest, -distance(object, frame.object.to_local(point) - center).distance);
+    for (const Vec3& point : frame.hand)
+      deepest =
+          std::max(deepest, -distance(object, frame.object.to_local(point) - center).distance);
   }
   return deepest;
 }
 
-Json refine_into(const Path& from, const Path& out) { return run_deft({"import", "demo", from, "--out", out, "--json"}).json(); }
+Json refine_into(const Path& from, const Path& out) {
+  return run_deft({"import", "demo", from, "--out", out, "--json"}).json();
+}
 
 }  // namespace
 
 TEST_CASE("refinement halves the error of noisy clips, and takes the hand out of the object") {
-  const std::string clip = GENERATE("", "dexycb_foam_brick_s06_121252", "dexycb_sugar_box_s02_145951", "dexycb_mug_s02_154103_left");
+  const std::string clip = GENERATE("", "dexycb_foam_brick_s06_121252",
+                                    "dexycb_sugar_box_s02_145951", "dexycb_mug_s02_154103_left");
   CAPTURE(clip);
   const TemporaryFolder folder;
   Json clean = clip.empty() ? recorded_cube() : read_json(data("demos/" + clip + "/demo.json"));
@@ -71,7 +80,8 @@ TEST_CASE("refinement leaves a clean demo as it is, in any units") {
   CHECK(errors.position < 0.001F);
   CHECK(errors.angle < radians(1));
   CHECK(report["mean_confidence"] == 1);
-  CHECK_THAT(run_deft({"import", "demo", folder / "mm.json", "--out", folder / "refined"}).err, ContainsSubstring("already exists"));
+  CHECK_THAT(run_deft({"import", "demo", folder / "mm.json", "--out", folder / "refined"}).err,
+             ContainsSubstring("already exists"));
 }
 
 TEST_CASE("a long gap is reported and left empty, not made up") {
@@ -79,23 +89,28 @@ TEST_CASE("a long gap is reported and left empty, not made up") {
   Json demo = recorded_cube();
   for (int frame = 60; frame < 80; ++frame) demo["frames"][frame] = nullptr;
   write_json(folder / "gap.json", demo);
-  const Process::Result result = run_deft({"import", "demo", folder / "gap.json", "--out", folder / "refined"});
+  const Process::Result result =
+      run_deft({"import", "demo", folder / "gap.json", "--out", folder / "refined"});
   CHECK(result.status == 2);
-  CHECK_THAT(result.err, ContainsSubstring("[[2.0,2.63]]") && ContainsSubstring("at most 0.5 s is bridged"));
+  CHECK_THAT(result.err,
+             ContainsSubstring("[[2.0,2.63]]") && ContainsSubstring("at most 0.5 s is bridged"));
   CHECK(read_json(folder / "refined/demo.json")["frames"][70].is_null());
 }
 
 TEST_CASE("DexMV's raw estimates become a demo that the robot follows") {
   const TemporaryFolder folder;
   const Path raw = data("demos/dexmv_mustard_noisy");
-  CHECK_THAT(run_deft({"retarget", raw, "--out", folder / "reference"}).err, ContainsSubstring("deft import demo"));
+  CHECK_THAT(run_deft({"retarget", raw, "--out", folder / "reference"}).err,
+             ContainsSubstring("deft import demo"));
   const Json report = refine_into(raw, folder / "refined");
   CHECK(report["penetration_m"] < 0.002);
   CHECK(report["hand_raised_m"] > 0.08);
   const std::vector<DemoFrame> frames = frames_of(folder / "refined/demo.json");
   for (std::size_t frame = 1; frame < frames.size(); ++frame)
-    REQUIRE(frames[frame].object.orientation.angularDistance(frames[frame - 1].object.orientation) < radians(8));
-  CHECK(run_deft({"retarget", folder / "refined", "--out", folder / "reference", "--json"}).json()["fingertip_error_m"] < 0.01);
+    REQUIRE(frames[frame].object.orientation.angularDistance(frames[frame - 1].object.orientation) <
+            radians(8));
+  CHECK(run_deft({"retarget", folder / "refined", "--out", folder / "reference", "--json"})
+            .json()["fingertip_error_m"] < 0.01);
 }
 
 }  // namespace deft::test

@@ -7,12 +7,13 @@ namespace {
 /// The scripted turn of a cube, by a hand that is smaller than the one that deft assumes.
 Filming film_cube(const Path& folder) {
   write_json(folder / "truth.json", recorded_cube(0.92F));
-  Filming filming(folder / "truth.json", 110);
+  Filming filming(folder / "truth.json", 250);
   filming.write(folder);
   return filming;
 }
 
-void set_argument(std::vector<std::string>& arguments, const std::string& option, const std::string& value) {
+void set_argument(std::vector<std::string>& arguments, const std::string& option,
+                  const std::string& value) {
   *(std::ranges::find(arguments, option) + 1) = value;
 }
 
@@ -22,9 +23,13 @@ TEST_CASE("a video and a few clicked points become a demo, and then a policy") {
   const TemporaryFolder folder;
   const Filming filming = film_cube(folder.path());
   Json clicks;
-  for (const Vec3& corner : {Vec3(1, 1, 1), Vec3(-1, 1, 1), Vec3(1, -1, 1), Vec3(-1, -1, 1), Vec3(1, -1, -1)}) {
+  for (const Vec3& corner :
+       {Vec3(1, 1, 1), Vec3(-1, 1, 1), Vec3(1, -1, 1), Vec3(-1, -1, 1), Vec3(1, -1, -1)}) {
     const Vec3 point = 0.023F * corner;
-    const Pixel pixel = filming.camera.project(filming.eye.to_local(filming.frames[0].object * point)).array().round();
+    const Pixel pixel =
+        filming.camera.project(filming.eye.to_local(filming.frames[0].object * point))
+            .array()
+            .round();
     clicks["points"].push_back({{"mesh", json_of(point)}, {"pixel", json_of(pixel)}});
   }
   write_json(folder / "first_pose.json", clicks);
@@ -36,8 +41,9 @@ TEST_CASE("a video and a few clicked points become a demo, and then a policy") {
   CHECK((filming.eye.orientation * up).z() > std::cos(radians(3)));
   CHECK(std::filesystem::file_size(folder / "demo/overlay.mp4") > 10'000);
 
-  CHECK(run_deft({"train", "pick_up", "--demo", folder / "demo", "--steps", "400000", "--out", folder / "run",
-                  "--set", "run.closing_episodes=20", "--set", "run.selection_episodes=1", "--json"})
+  CHECK(run_deft({"train", "pick_up", "--demo", folder / "demo", "--steps", "400000", "--out",
+                  folder / "run", "--set", "run.closing_episodes=20", "--set",
+                  "run.selection_episodes=1", "--json"})
             .json()["eval"]["success_rate"] >= 0.7);
 }
 
@@ -72,9 +78,10 @@ TEST_CASE("depth images, a rotation flag and a variable frame rate give the same
   CHECK(filming.share_tracked(folder.path()) == 1);
 
   // Stored on its side, with every fourth frame dropped and the others' times kept.
-  ffmpeg({"-i", folder / "video.mp4", "-vf", "transpose=clock,select='lt(mod(n,4),3)'", "-fps_mode", "vfr",
-          "-crf", "16", "-preset", "ultrafast", folder / "side.mp4"});
-  ffmpeg({"-display_rotation", "90", "-i", folder / "side.mp4", "-c", "copy", folder / "phone.mov"});
+  ffmpeg({"-i", folder / "video.mp4", "-vf", "transpose=clock,select='lt(mod(n,4),3)'", "-fps_mode",
+          "vfr", "-crf", "16", "-preset", "ultrafast", folder / "side.mp4"});
+  ffmpeg(
+      {"-display_rotation", "90", "-i", folder / "side.mp4", "-c", "copy", folder / "phone.mov"});
   Json keypoints = read_json(folder / "keypoints.json");
   for (auto index = keypoints["frames"].size(); index-- > 0;) {
     if (index % 4 == 3) keypoints["frames"].erase(index);
@@ -97,10 +104,15 @@ TEST_CASE("depth images, a rotation flag and a variable frame rate give the same
     CHECK_FALSE(std::filesystem::exists(folder / "demo"));
     return result.err;
   };
-  CHECK_THAT(refused("--camera", "579 0 240\n0 579 320\n0 0 1"), ContainsSubstring("rotation flag"));
-  CHECK_THAT(refused("--first-pose", R"({"position": [0, 0, 500], "quaternion_wxyz": [1, 0, 0, 0]})"), ContainsSubstring("must be in metres"));
-  CHECK_THAT(refused("--first-pose", R"({"points": [{"mesh": [0, 0, 0], "pixel": [1, 2]}]})"), ContainsSubstring("points: give at least 4"));
-  CHECK_THAT(refused("--keypoints", R"({"handedness": "left", "frames": [null]})"), ContainsSubstring("a hand was found in 0 of"));
+  CHECK_THAT(refused("--camera", "579 0 240\n0 579 320\n0 0 1"),
+             ContainsSubstring("rotation flag"));
+  CHECK_THAT(
+      refused("--first-pose", R"({"position": [0, 0, 500], "quaternion_wxyz": [1, 0, 0, 0]})"),
+      ContainsSubstring("must be in metres"));
+  CHECK_THAT(refused("--first-pose", R"({"points": [{"mesh": [0, 0, 0], "pixel": [1, 2]}]})"),
+             ContainsSubstring("points: give at least 4"));
+  CHECK_THAT(refused("--keypoints", R"({"handedness": "left", "frames": [null]})"),
+             ContainsSubstring("a hand was found in 0 of"));
   CHECK_THAT(refused("reconstruct", "#EXTM3U\nvideo.mp4\n"), ContainsSubstring("not a video"));
 }
 

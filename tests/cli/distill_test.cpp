@@ -23,7 +23,8 @@ TEST_CASE("a student learns to pick up within seconds, and its run resumes") {
                                 "dagger.environments=32", "--set", "dagger.rollout=512"})
               .status == 0);
   CHECK(run_deft({"eval", run, "--episodes", "16", "--json"}).json()["success_rate"] > 0.8);
-  CHECK(run_deft({"distill", "--resume", run, "--steps", "512", "--json"}).json()["steps"] > 40'512);
+  CHECK(run_deft({"distill", "--resume", run, "--steps", "512", "--json"}).json()["steps"] >
+        40'512);
   CHECK(losses_of(run).back() < 0.02);
 }
 
@@ -49,21 +50,26 @@ TEST_CASE("several teachers give one student, the same at any thread count") {
   const TemporaryFolder folder;
   const auto distill_on = [&](const std::string& threads) {
     return distill_briefly(folder / threads, {"in_hand_translation", "in_hand_rotation", "--steps",
-                                              "4096", "--threads", threads}).json();
+                                              "4096", "--threads", threads})
+        .json();
   };
   CHECK(distill_on("1")["eval"]["per_task"].size() == 2);
   distill_on("3");
   CHECK(read_policy(catalog(), folder / "1").tensors.at("actor.0.weight").values ==
         read_policy(catalog(), folder / "3").tensors.at("actor.0.weight").values);
-  const Json one = run_deft({"eval", folder / "1", "--task", "in_hand_rotation", "--episodes", "2", "--json"}).json();
+  const Json one =
+      run_deft({"eval", folder / "1", "--task", "in_hand_rotation", "--episodes", "2", "--json"})
+          .json();
   CHECK(one["per_demo"].contains("dial_turn"));
   CHECK(one["per_demo"].size() == 2);
 }
 
 TEST_CASE("each shipped student does its task on Bullet") {
-  const std::string task = GENERATE("pick_up", "tool_use", "peg_insertion", "in_hand_rotation", "in_hand_translation");
+  const std::string task =
+      GENERATE("pick_up", "tool_use", "peg_insertion", "in_hand_rotation", "in_hand_translation");
   CAPTURE(task);
-  CHECK(run_deft({"eval", task + ":student", "--episodes", "6", "--json"}).json()["success_rate"] >= 0.5);
+  CHECK(run_deft({"eval", task + ":student", "--episodes", "6", "--json"}).json()["success_rate"] >=
+        0.5);
 }
 
 TEST_CASE("a student's task passes the conformance checks") {
@@ -74,7 +80,7 @@ TEST_CASE("a student's task passes the conformance checks") {
 TEST_CASE("distill refuses what cannot have a student, and makes no folder") {
   using Arguments = std::vector<std::string>;
   const auto [arguments, cause] = GENERATE(table<Arguments, std::string>({
-      {{}, "name from 1 to 64 teachers"},
+      {Arguments(), "name from 1 to 64 teachers"},
       {{"die_reorientation"}, "has no student"},
       {{"handover"}, "a student has one"},
       {{"pick_up:student"}, "this is a student"},
@@ -92,11 +98,12 @@ TEST_CASE("distill refuses what cannot have a student, and makes no folder") {
 TEST_CASE("the ablation table has a teacher, the rows asked for and the unseen objects") {
   const TemporaryFolder folder;
   const Json rows =
-      run_deft({"table", "ablations", "--row", "full", "depth_image", "vector_touch", "proprioception",
-                "--minutes", "0.002", "--episodes", "1", "--out", folder / "t", "--set",
-                R"(demos=["cube_lift"])", "--set", "run.selection_episodes=1", "--json"})
+      run_deft({"table", "ablations", "--row", "full", "depth_image", "vector_touch",
+                "proprioception", "--minutes", "0.002", "--episodes", "1", "--out", folder / "t",
+                "--set", R"(demos=["cube_lift"])", "--set", "run.selection_episodes=1", "--json"})
           .json()["rows"];
-  for (const char* row : {"teacher", "full", "depth_image", "proprioception", "thin_box", "big_duck"})
+  for (const char* row :
+       {"teacher", "full", "depth_image", "proprioception", "thin_box", "big_duck"})
     CHECK(rows[row]["episodes"] == 1);
   CHECK_FALSE(rows.contains("no_touch"));
   const auto last_field = [&](const char* row) {

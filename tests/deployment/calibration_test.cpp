@@ -10,9 +10,12 @@
 namespace deft::test {
 namespace {
 
-/// Bullet's arm, with 40% less damping on its first three joints, replays the first 40 s of a sweep.
+/// Bullet's arm, with 40% less damping on its first three joints, replays the first 40 s of a
+/// sweep.
 std::string logged_sweep(const Path& sweep) {
-  Simulation arm("bullet", {.robot = *catalog().make<Robot>("fr3_sharpa"), .control_period = 1.F / 30, .substeps = 4});
+  Simulation arm(
+      "bullet",
+      {.robot = *catalog().make<Robot>("fr3_sharpa"), .control_period = 1.F / 30, .substeps = 4});
   std::ranges::transform(arm.scene.robot.joints, arm.state.joint_positions.begin(), &Joint::rest);
   std::fill_n(arm.dynamics.kd_scales.begin(), 3, 0.6F);
   arm.start();
@@ -49,13 +52,17 @@ TEST_CASE("calibration recovers the damping from a logged sweep, however the fil
     CHECK(std::abs(joint["after"]["lag_ms"].get<double>()) < 2);
   }
   // A servo trails a slow sine by kd / kp. The sweep's still parts do not count.
-  CHECK(result["joints"]["fr3_joint1"]["before"]["lag_ms"].get<double>() == near(1000 * 0.4 * 145 / 1600, 3));
+  CHECK(result["joints"]["fr3_joint1"]["before"]["lag_ms"].get<double>() ==
+        near(1000 * 0.4 * 145 / 1600, 3));
   const Task task = Task::from_recipe(catalog(), "in_hand_translation", "fast", {result["set"]});
   CHECK(task.prototype().scene().robot.actuators[0].kd == near(0.6 * 145, 3));
 
   std::string spreadsheet = "\xEF\xBB\xBF";
   for (const char letter : log)
-    spreadsheet += letter == ',' ? "; " : letter == '.' ? "," : letter == '\n' ? "\r\n" : std::string(1, letter);
+    spreadsheet += letter == ','    ? "; "
+                   : letter == '.'  ? ","
+                   : letter == '\n' ? "\r\n"
+                                    : std::string(1, letter);
   write_file(folder / "log.csv", spreadsheet + "\r\n");
   CHECK(calibrate_arm(catalog(), "fr3_sharpa", folder / "log.csv") == result);
 }

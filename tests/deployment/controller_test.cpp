@@ -14,7 +14,9 @@ struct IdealRobot {
   explicit IdealRobot(const Robot& robot) : speeds(robot.joints.size()) {
     for (const Joint& joint : robot.joints) positions.push_back(joint.rest);
   }
-  [[nodiscard]] RobotReport report() const { return {positions, speeds, {depth, forces}, now, now, now}; }
+  [[nodiscard]] RobotReport report() const {
+    return {positions, speeds, {depth, forces}, now, now, now};
+  }
   Controller::Command obey(Controller& controller) {
     now += controller.scene().control_period;
     const Controller::Command command = controller.step(report(), now);
@@ -36,15 +38,20 @@ std::vector<float> copy_of(std::span<const float> values) { return {values.begin
 
 }  // namespace
 
-// The controller is never told where the object is, so this also shows that the student does not use that.
+// The controller is never told where the object is, so this also shows that the student does not
+// use that.
 TEST_CASE("the controller's targets equal the simulator's for the same inputs") {
-  const std::vector<std::string> settings{R"(demos=["cup_pour"])", "camera.noise=0", "camera.shift=0", "camera.turn=0"};
+  const std::vector<std::string> settings{R"(demos=["cup_pour"])", "camera.noise=0",
+                                          "camera.shift=0", "camera.turn=0"};
   const std::uint64_t seed = GENERATE(1, 2, 3);
   const TrainedPolicy student(catalog(), read_policy(catalog(), "pick_up:student"), settings);
   const Task& task = student.task();
-  Controller controller(catalog(), "pick_up:student",
-                        {.seed = seed, .settings = settings,
-                         .safety = {.margin = 0, .arm_speed = 100, .hand_speed = 100, .arm_step = 9, .hand_step = 9}});
+  Controller controller(
+      catalog(), "pick_up:student",
+      {.seed = seed,
+       .settings = settings,
+       .safety = {
+           .margin = 0, .arm_speed = 100, .hand_speed = 100, .arm_step = 9, .hand_step = 9}});
   IdealRobot robot(controller.scene().robot);
   robot.prepare(controller);
 
@@ -66,7 +73,8 @@ TEST_CASE("the controller's targets equal the simulator's for the same inputs") 
     Recorder recorder({seen.data(), static_cast<std::size_t>(seen.size())});
     env->observe(simulation.state, recorder);
     student.policy().act(seen, action);
-    env->act({action.data(), static_cast<std::size_t>(action.size())}, simulation.state, simulation.targets);
+    env->act({action.data(), static_cast<std::size_t>(action.size())}, simulation.state,
+             simulation.targets);
     simulated.push_back(simulation.targets);
 
     camera.update(simulation.state, random);
@@ -110,8 +118,9 @@ TEST_CASE("the reset ramp goes home, then to the demo's start, no faster than it
         REQUIRE(std::abs(robot.positions[joint] - before[joint]) < 0.5 / 30 + 1e-5);
     }
     for (int joint = 0; joint < 7; ++joint) {
-      CHECK(robot.positions[joint] == (phase == Phase::homing ? model.joints[joint].rest
-                                                              : controller.start_state().joint_positions[joint]));
+      CHECK(robot.positions[joint] == (phase == Phase::homing
+                                           ? model.joints[joint].rest
+                                           : controller.start_state().joint_positions[joint]));
     }
   }
 }
@@ -143,15 +152,23 @@ TEST_CASE("the controller holds still on bad input, and then goes on where it wa
   holds(Hold::implausible, [](IdealRobot& bad, RobotReport&) { bad.positions[0] = 90; });
   holds(Hold::blind, [](IdealRobot& bad, RobotReport&) { std::ranges::fill(bad.depth, NAN); });
   const std::vector<float> resumed = copy_of(robot.obey(controller).targets);
-  for (std::size_t joint = 0; joint < resumed.size(); ++joint) CHECK(resumed[joint] == near(expected[joint], 1e-4));
+  for (std::size_t joint = 0; joint < resumed.size(); ++joint)
+    CHECK(resumed[joint] == near(expected[joint], 1e-4));
 
   robot.depth.pop_back();
-  CHECK_THAT(refusal([&] { robot.obey(controller); }), ContainsSubstring("76800 pixels of depth, not 76799"));
-  CHECK_THAT(refusal([] { Controller(catalog(), "pick_up"); }), ContainsSubstring("needs the object's pose"));
+  CHECK_THAT(refusal([&] { robot.obey(controller); }),
+             ContainsSubstring("76800 pixels of depth, not 76799"));
+  CHECK_THAT(refusal([] { Controller(catalog(), "pick_up"); }),
+             ContainsSubstring("needs the object's pose"));
 }
 
 TEST_CASE("no input makes the controller exceed a limit") {
-  const SafetyLimits limits{.margin = 0.03F, .arm_speed = 0.6F, .hand_speed = 1, .arm_step = 0.05F, .hand_step = 0.1F, .ramp_speed = 5};
+  const SafetyLimits limits{.margin = 0.03F,
+                            .arm_speed = 0.6F,
+                            .hand_speed = 1,
+                            .arm_step = 0.05F,
+                            .hand_step = 0.1F,
+                            .ramp_speed = 5};
   Controller controller(catalog(), "pick_up:student", {.demo = "cube_turn", .safety = limits});
   const Robot& model = controller.scene().robot;
   IdealRobot robot(model);
@@ -181,11 +198,13 @@ TEST_CASE("no input makes the controller exceed a limit") {
     bool within = true;
     for (int joint = 0; const float target : command.targets) {
       const bool arm = joint < 7;
-      const float lead = std::max(std::abs(before[joint] - told.positions[joint]), arm ? limits.arm_step : limits.hand_step);
+      const float lead = std::max(std::abs(before[joint] - told.positions[joint]),
+                                  arm ? limits.arm_step : limits.hand_step);
       within = within && target >= model.joints[joint].lower + limits.margin &&
                target <= model.joints[joint].upper - limits.margin &&
                target >= model.actuators[joint].lower && target <= model.actuators[joint].upper &&
-               std::abs(target - before[joint]) <= (arm ? limits.arm_speed : limits.hand_speed) * seconds + 1e-6 &&
+               std::abs(target - before[joint]) <=
+                   (arm ? limits.arm_speed : limits.hand_speed) * seconds + 1e-6 &&
                (target == before[joint] || std::abs(target - told.positions[joint]) <= lead + 1e-6);
       ++joint;
     }
@@ -207,7 +226,8 @@ TEST_CASE("the example closes the loop on Bullet and lifts the cube") {
 }
 
 TEST_CASE("bench times a student's controller and sensor") {
-  const Json result = run_deft({"bench", "in_hand_translation:student", "--seconds", "0.01", "--json"}).json();
+  const Json result =
+      run_deft({"bench", "in_hand_translation:student", "--seconds", "0.01", "--json"}).json();
   for (const char* part : {"controller_step", "own_sensor", "cloud_of_1055", "whole_image"})
     CHECK(result[part]["p99_us"] >= result[part]["median_us"]);
   CHECK(result["steps"] > 30);

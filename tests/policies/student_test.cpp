@@ -12,17 +12,23 @@ struct SmallStudent {
   static constexpr int points = 700;  // Enough to need several groups.
 
   explicit SmallStudent(bool layer_norm)
-      : network(Options(Json{{"point_layers", {6, 8}}, {"features", 5}, {"head", {7}},
-                             {"activation", "elu"}, {"layer_norm", layer_norm}}),
+      : network(Options(Json{{"point_layers", {6, 8}},
+                             {"features", 5},
+                             {"head", {7}},
+                             {"activation", "elu"},
+                             {"layer_norm", layer_norm}}),
                 layout, 2),
         parameters(network.parameter_count()) {
     for (float& value : parameters) value = 0.5F * random.normal();
     for (float& value : observations.reshaped()) value = random.uniform();
-    for (const int point : {0, 1}) observations.col(3 + 5 * point + CloudPoint::type_channel).setConstant(-1);
+    for (const int point : {0, 1})
+      observations.col(3 + 5 * point + CloudPoint::type_channel).setConstant(-1);
     moments.add(observations.leftCols(3));
   }
 
-  Matrix actions() { return network.forward(parameters, learning::Normalizer(moments), observations, pass); }
+  Matrix actions() {
+    return network.forward(parameters, learning::Normalizer(moments), observations, pass);
+  }
 
   Random random{3};
   Layout layout{{{"state", 3}, {"points", 5 * points}}};
@@ -38,20 +44,23 @@ struct SmallStudent {
 TEST_CASE("the gradient through the pool's winners alone is the whole gradient") {
   SmallStudent student(GENERATE(false, true));
   learning::Vector gradient(student.parameters.size());
-  student.network.backward(student.parameters, student.observations, student.actions(), student.pass, gradient);
+  student.network.backward(student.parameters, student.observations, student.actions(),
+                           student.pass, gradient);
   learning::Vector differences(gradient.size());
   for (Eigen::Index index = 0; index < gradient.size(); ++index) {
-    constexpr float step = 2e-4F;
+    constexpr float step = 8e-4F;
     const float held = student.parameters[index];
     student.parameters[index] = held + step;
     const double above = student.actions().cast<double>().squaredNorm() / 2;
     student.parameters[index] = held - step;
-    differences[index] = static_cast<float>((above - student.actions().cast<double>().squaredNorm() / 2) / (2 * step));
+    differences[index] = static_cast<float>(
+        (above - student.actions().cast<double>().squaredNorm() / 2) / (2 * step));
     student.parameters[index] = held;
   }
   const int first_layer = 6 * 5;
   CHECK((differences - gradient).norm() < 0.02F * gradient.norm());
-  CHECK((differences - gradient).head(first_layer).norm() < 0.03F * gradient.head(first_layer).norm());
+  CHECK((differences - gradient).head(first_layer).norm() <
+        0.03F * gradient.head(first_layer).norm());
 }
 
 TEST_CASE("a student ignores padding and the order of points, and runs the same from its file") {

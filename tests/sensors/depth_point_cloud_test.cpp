@@ -8,7 +8,7 @@
 namespace deft::test {
 namespace {
 
-const Json flawless = {{"noise", 0}, {"shift", 0}, {"turn", 0}};
+Json flawless() { return {{"noise", 0}, {"shift", 0}, {"turn", 0}}; }
 
 /// The workcell with a box as a mesh, and a rounded box and a ball as fixtures.
 Scene cluttered_cell() {
@@ -28,7 +28,8 @@ State random_state(const Scene& scene, Random& random) {
     state.joint_positions[joint] = scene.robot.joints[joint].rest + random.uniform(-0.2F, 0.2F);
   state.joint_positions[1] += 0.3F;
   update_links(scene.robot, state);
-  state.objects[workcell::object].pose = {Vec3(0.5F, 0, 0.55F) + random.in_cube(0.08F), random.orientation()};
+  state.objects[workcell::object].pose = {Vec3(0.5F, 0, 0.55F) + random.in_cube(0.08F),
+                                          random.orientation()};
   return state;
 }
 
@@ -54,7 +55,8 @@ std::vector<float> reading(const Scene& scene, const State& state, const Json& o
 }
 
 Cloud cloud_of(const std::vector<float>& values) {
-  return Eigen::Map<const Cloud>(values.data(), CloudPoint::channels, std::ssize(values) / CloudPoint::channels);
+  return Eigen::Map<const Cloud>(values.data(), CloudPoint::channels,
+                                 std::ssize(values) / CloudPoint::channels);
 }
 
 }  // namespace
@@ -64,7 +66,7 @@ TEST_CASE("without noise, every scene point is on a surface that the camera can 
   const CloudBuilder builder(scene.robot, Options());
   Random random(GENERATE(1, 2, 3));
   const State state = random_state(scene, random);
-  const Cloud cloud = cloud_of(reading(scene, state, flawless));
+  const Cloud cloud = cloud_of(reading(scene, state, flawless()));
   REQUIRE(cloud.cols() == 1055);
   for (int index = 0; index < 1024; index += 13) {
     const Vec3 point = cloud.col(index).head<3>();
@@ -87,7 +89,7 @@ TEST_CASE("a hidden object gives no points, and the cloud is padded") {
   Scene scene = cluttered_cell();
   scene.objects.back().shapes = {Shape::box({0.01F, 2, 2}, {{0.42F, 0, 0}})};  // Beyond the crop.
   Random random;
-  const Cloud cloud = cloud_of(reading(scene, random_state(scene, random), flawless));
+  const Cloud cloud = cloud_of(reading(scene, random_state(scene, random), flawless()));
   CHECK((cloud.row(CloudPoint::type_channel).head(1024).array() == CloudPoint::padding).all());
 }
 
@@ -115,13 +117,14 @@ TEST_CASE("the depth image of the table is a plane's, within the stated noise") 
   State state(scene);
   update_links(scene.robot, state);
   const float noise = GENERATE(0.F, 0.003F);
-  Json options = flawless;
+  Json options = flawless();
   options.update({{"output", "image"}, {"noise", noise}});
   const std::vector<float> image = reading(scene, state, options);
   const DepthCamera camera{Options()};
   Eigen::ArrayXf errors(camera.width);
   for (int column = 0, row = 230; column < camera.width; ++column) {
-    const Vec3 ray = camera.pose.orientation * Vec3((column - 160.08F) / 193.33F, (row - 121.05F) / 193.06F, 1);
+    const Vec3 ray =
+        camera.pose.orientation * Vec3((column - 160.08F) / 193.33F, (row - 121.05F) / 193.06F, 1);
     const float expected = (workcell::table_height - camera.pose.position.z()) / ray.z();
     errors[column] = (image[row * camera.width + column] - expected) * ray.norm();
   }
@@ -135,17 +138,24 @@ TEST_CASE("a margin leaves the robot out, and tactile points lie on the pads wit
   const std::vector<Finger> fingers = scene.robot.fingers();
   Random random;
   State state = random_state(scene, random);
-  state.contacts.push_back({Part::of_link(fingers[1].pad), Part::of_object(workcell::object),
-                            Vec3::Zero(), Vec3::UnitZ(), {3, 0, 4}});
-  const Cloud cloud = cloud_of(reading(scene, state, {{"robot_margin", 0.008}, {"scene_points", 40}}));
+  state.contacts.push_back({Part::of_link(fingers[1].pad),
+                            Part::of_object(workcell::object),
+                            Vec3::Zero(),
+                            Vec3::UnitZ(),
+                            {3, 0, 4}});
+  const Cloud cloud =
+      cloud_of(reading(scene, state, {{"robot_margin", 0.008}, {"scene_points", 40}}));
   const auto height = [&](int link, int point) {
     float least = unlimited;
     for (const Shape& shape : scene.robot.links[link].shapes)
-      least = std::min(least, distance(shape, state.links[link].pose.to_local(cloud.col(point).head<3>())).distance);
+      least = std::min(
+          least,
+          distance(shape, state.links[link].pose.to_local(cloud.col(point).head<3>())).distance);
     return least;
   };
   for (int point = 0; point < 40; ++point) {
-    for (int link = 0; link < std::ssize(state.links); ++link) REQUIRE(height(link, point) > 0.00799F);
+    for (int link = 0; link < std::ssize(state.links); ++link)
+      REQUIRE(height(link, point) > 0.00799F);
   }
   for (int finger = 0; finger < 5; ++finger) {
     CHECK(cloud.col(41 + finger).head<3>() == state.links[fingers[finger].tip].pose.position);

@@ -71,8 +71,8 @@ class Env {
   virtual void observe_privileged(const State& /*state*/, Recorder& /*out*/) const {}
 
   /// Whether the option "student" was given and understood. The actor then sees only what a real
-  /// robot can sense. The privileged values start with the teacher's observation, and end with the right
-  /// values of any actions that the student has after the teacher's.
+  /// robot can sense. The privileged values start with the teacher's observation, and end with the
+  /// right values of any actions that the student has after the teacher's.
   [[nodiscard]] virtual bool is_student() const { return false; }
   /// For a student with the option "deployed": takes the readings that the next observation is
   /// made from. Returns false if they are unusable, and throws InputError if their sizes are wrong.

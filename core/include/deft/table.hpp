@@ -8,7 +8,7 @@ namespace deft {
 struct TableSettings {
   double minutes = 0;  ///< Of learning, for each cell; 0 for the table's own.
   int episodes = 256;
-  std::vector<std::string> rows{};     ///< The rows to make; by default, all.
+  std::vector<std::string> rows{};      ///< The rows to make; by default, all.
   std::vector<std::string> settings{};  ///< "key=value" changes to every recipe.
   std::uint64_t seed = 0;
   Path out{};  ///< By default runs/NAME-MINUTES.
@@ -16,8 +16,8 @@ struct TableSettings {
   const std::atomic<bool>* stop = nullptr;
 };
 
-/// Dex-X's Table 1: each task by deft's teacher and by three baselines. The result holds "rows": the
-/// evaluation of each finished cell, by task and trainer; and each trainer's "average".
+/// Dex-X's Table 1: each task by deft's teacher and by three baselines. The result holds "rows":
+/// the evaluation of each finished cell, by task and trainer; and each trainer's "average".
 Json make_dexx_table(const Catalog& catalog, const TableSettings& settings);
 
 /// That result as a Markdown table.

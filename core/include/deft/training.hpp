@@ -15,7 +15,7 @@ inline constexpr double default_training_minutes = 5;
 struct TrainingSettings {
   std::string task{};
   std::string recipe{};  ///< By default the task's recipe with the trainer's name, or else "fast".
-  Json options{};  ///< If not null, these stand in for a recipe.
+  Json options{};        ///< If not null, these stand in for a recipe.
   std::vector<std::string> settings{};  ///< "key=value" changes to the recipe.
   std::string trainer = "ppo";
   std::string physics{};  ///< By default simd, or what a resumed run used.

@@ -31,8 +31,12 @@ struct Rig {
     }
     if (arm.empty()) throw InputError(fmt::format("robot '{}' has no arm", name));
   }
-  [[nodiscard]] const Actuator& servo(int column) const { return scene.robot.actuators[arm[column]]; }
-  [[nodiscard]] const Joint& joint(int column) const { return scene.robot.joints[servo(column).joint]; }
+  [[nodiscard]] const Actuator& servo(int column) const {
+    return scene.robot.actuators[arm[column]];
+  }
+  [[nodiscard]] const Joint& joint(int column) const {
+    return scene.robot.joints[servo(column).joint];
+  }
   [[nodiscard]] int size() const { return static_cast<int>(arm.size()); }
 
   Scene scene;
@@ -56,23 +60,27 @@ SweepLog read_log(const Rig& rig, const Path& file) {
   }
   const double seconds = times.empty() ? 0 : times.back() - times.front();
   if (seconds < shortest || seconds > longest)
-    throw InputError(fmt::format("{}: it lasts {:.1f} s, outside 2 to 1,800", file.string(), seconds));
+    throw InputError(
+        fmt::format("{}: it lasts {:.1f} s, outside 2 to 1,800", file.string(), seconds));
 
   const auto steps = static_cast<int>(seconds * demo_rate);
   SweepLog log{Matrix(steps, rig.size()), Matrix(steps, rig.size())};
   for (int column = 0; column < rig.size(); ++column) {
     const Joint& joint = rig.joint(column);
-    for (const auto& [ending, into] : {std::pair{"_target", &log.targets}, {"_position", &log.positions}}) {
+    for (const auto& [ending, into] :
+         {std::pair{"_target", &log.targets}, {"_position", &log.positions}}) {
       const std::vector<double> values = table.column(joint.name + ending);
       for (std::size_t row = 0; row < values.size(); ++row) {
         if (values[row] < joint.lower - 0.1 || values[row] > joint.upper + 0.1)
-          table.fail(row, fmt::format("{}{} is outside the joint's limits; give radians", joint.name, ending));
+          table.fail(row, fmt::format("{}{} is outside the joint's limits; give radians",
+                                      joint.name, ending));
       }
       for (int step = 0; step < steps; ++step) {
         const double time = times.front() + step / static_cast<double>(demo_rate);
         const auto next = std::ranges::upper_bound(times, time) - times.begin();
-        (*into)(step, column) = static_cast<float>(std::lerp(
-            values[next - 1], values[next], (time - times[next - 1]) / (times[next] - times[next - 1])));
+        (*into)(step, column) = static_cast<float>(
+            std::lerp(values[next - 1], values[next],
+                      (time - times[next - 1]) / (times[next] - times[next - 1])));
       }
     }
   }
@@ -93,7 +101,8 @@ std::vector<Matrix> replay(const Catalog& catalog, const Rig& rig, const SweepLo
   Matrix targets(copies, robot.actuators.size());
   for (int copy = 0; copy < copies; ++copy) {
     Dynamics dynamics(rig.scene);
-    for (int column = 0; column < rig.size(); ++column) dynamics.kd_scales[rig.arm[column]] = factors(copy, column);
+    for (int column = 0; column < rig.size(); ++column)
+      dynamics.kd_scales[rig.arm[column]] = factors(copy, column);
     physics->reset(copy, start, dynamics);
     for (int index = 0; const Actuator& servo : robot.actuators)
       targets(copy, index++) = start.joint_positions[servo.joint];
@@ -116,7 +125,8 @@ std::vector<Matrix> replay(const Catalog& catalog, const Rig& rig, const SweepLo
   return positions;
 }
 
-/// The lag is the shift in time that best explains the difference; positive if the simulation is late.
+/// The lag is the shift in time that best explains the difference; positive if the simulation is
+/// late.
 Json agreement(Series simulated, Series measured) {
   const float error = std::sqrt((simulated - measured).square().mean());
   simulated -= simulated.mean();
@@ -125,7 +135,8 @@ Json agreement(Series simulated, Series measured) {
   const Series speed = (simulated.tail(inner) - simulated.head(inner)) * demo_rate / 2;
   return {{"correlation", (simulated * measured).sum() /
                               std::sqrt(simulated.square().sum() * measured.square().sum())},
-          {"lag_ms", 1000 * ((measured - simulated).segment(1, inner) * speed).sum() / speed.square().sum()},
+          {"lag_ms",
+           1000 * ((measured - simulated).segment(1, inner) * speed).sum() / speed.square().sum()},
           {"error_rad", error}};
 }
 
@@ -155,16 +166,19 @@ Json write_sweep(const Catalog& catalog, const std::string& robot, const Path& o
   const Rig rig(catalog, robot);
   const auto steps_each = static_cast<int>(std::lround(2 * demo_rate / sweep_frequency));
   std::string text = "time_s";
-  for (int column = 0; column < rig.size(); ++column) text += "," + rig.joint(column).name + "_target";
+  for (int column = 0; column < rig.size(); ++column)
+    text += "," + rig.joint(column).name + "_target";
   for (int step = 0; step <= steps_each * rig.size(); ++step) {
     const float time = static_cast<float>(step) / demo_rate;
     const float swing = sweep_amplitude * std::sin(2 * pi * sweep_frequency * time);
     text += fmt::format("\n{:.6f}", step / static_cast<double>(demo_rate));
     for (int column = 0; column < rig.size(); ++column)
-      text += fmt::format(",{:.6f}", rig.joint(column).rest + (step / steps_each == column ? swing : 0));
+      text += fmt::format(",{:.6f}",
+                          rig.joint(column).rest + (step / steps_each == column ? swing : 0));
   }
   write_file(out, text + "\n");
-  return {{"out", out.string()}, {"seconds", static_cast<float>(steps_each * rig.size()) / demo_rate}};
+  return {{"out", out.string()},
+          {"seconds", static_cast<float>(steps_each * rig.size()) / demo_rate}};
 }
 
 Json calibrate_arm(const Catalog& catalog, const std::string& robot, const Path& log) {

@@ -25,7 +25,9 @@ TrainedPolicy load_student(const Catalog& catalog, const std::string& policy,
   std::vector<std::string> changes = settings.settings;
   changes.emplace_back("deployed=true");
   if (!settings.demo.empty())
-    changes.push_back("demos=" + Json::array({settings.demo}).dump(-1, ' ', false, Json::error_handler_t::replace));
+    changes.push_back(
+        "demos=" +
+        Json::array({settings.demo}).dump(-1, ' ', false, Json::error_handler_t::replace));
   return {catalog, file, changes};
 }
 
@@ -69,16 +71,19 @@ void Controller::start() {
 
 Controller::Hold Controller::check(const RobotReport& report, double now) const {
   const std::vector<Joint>& joints = scene().robot.joints;
-  if (report.joint_positions.size() != joints.size() || report.joint_velocities.size() != joints.size()) {
-    throw InputError(fmt::format("the robot has {} joints, but {} positions and {} velocities were given",
-                                 joints.size(), report.joint_positions.size(), report.joint_velocities.size()));
+  if (report.joint_positions.size() != joints.size() ||
+      report.joint_velocities.size() != joints.size()) {
+    throw InputError(
+        fmt::format("the robot has {} joints, but {} positions and {} velocities were given",
+                    joints.size(), report.joint_positions.size(), report.joint_velocities.size()));
   }
   const auto [depth, forces] = report.readings;
   const auto fresh = [&](double time) { return std::abs(now - time) <= settings_.safety.max_age; };
   if (!fresh(report.joints_time) || !(forces.empty() || fresh(report.forces_time)) ||
       !(depth.empty() || fresh(report.depth_time)) || (latest_time_ && now <= *latest_time_))
     return Hold::stale;
-  if (!all_finite(report.joint_positions) || !all_finite(report.joint_velocities) || !all_finite(forces))
+  if (!all_finite(report.joint_positions) || !all_finite(report.joint_velocities) ||
+      !all_finite(forces))
     return Hold::not_finite;
   for (std::size_t index = 0; const Joint& joint : joints) {
     const float position = report.joint_positions[index];
@@ -95,7 +100,8 @@ Controller::Command Controller::step(const RobotReport& report, double now) {
   Hold hold = check(report, now);
   // Calls that come early must not move the targets faster, nor late ones further.
   const double period = scene().control_period;
-  const auto seconds = static_cast<float>(latest_time_ ? std::min(period, now - *latest_time_) : period);
+  const auto seconds =
+      static_cast<float>(latest_time_ ? std::min(period, now - *latest_time_) : period);
   if (std::isfinite(now)) latest_time_ = now;
   if (hold != Hold::none) return {limiter_.targets(), phase_, hold};
 
@@ -107,7 +113,8 @@ Controller::Command Controller::step(const RobotReport& report, double now) {
     follow_ramp(seconds);
   } else if (phase_ == Phase::performing) {
     hold = perform(report.readings);
-    if (hold == Hold::none && phase_ == Phase::performing) limited = !limiter_.move(wanted_, state_.joint_positions, seconds);
+    if (hold == Hold::none && phase_ == Phase::performing)
+      limited = !limiter_.move(wanted_, state_.joint_positions, seconds);
   }
   return {limiter_.targets(), phase_, hold, limited};
 }

@@ -165,7 +165,8 @@ std::vector<Demo> load_demos(const Catalog& catalog, const std::vector<Path>& fi
     Demo& demo = demos[index] = drafts[index].demo;
     if (!drafts[index].parts.empty()) demo.object = first_alike(index).demo.object;
     demo::settle(demo, drafts[index].table_z);
-    for (int hand = 0; hand < demo.hand_count() && demo.has_object(); ++hand) check_grasp(demo.of_hand(hand));
+    for (int hand = 0; hand < demo.hand_count() && demo.has_object(); ++hand)
+      check_grasp(demo.of_hand(hand));
   });
   for (const Demo& demo : demos) {
     for (const std::string& repair : demo.repairs)

@@ -54,13 +54,16 @@ bool is_left(const Entry& root) {
 
 Axes axes_of(const Entry& root) {
   const bool z_up = root.choice("up_axis", {"z", "y"}) == 0;
-  return {metres_per_unit(root, "units"), z_up ? Quat::Identity() : rotation(Vec3::UnitX(), pi / 2)};
+  return {metres_per_unit(root, "units"),
+          z_up ? Quat::Identity() : rotation(Vec3::UnitX(), pi / 2)};
 }
 
 bool is_plain(const Axes& axes) { return axes.scale == 1 && axes.upright.w() == 1; }
 
 bool any_frame_has(const Entry& root, const std::string& key) {
-  return root.has("frames") && std::ranges::any_of(root["frames"].items(), [&](const Entry& frame) { return frame.has(key); });
+  return root.has("frames") && std::ranges::any_of(root["frames"].items(), [&](const Entry& frame) {
+           return frame.has(key);
+         });
 }
 
 std::vector<RawDemo::Sample> read_samples(const Entry& root) {
@@ -78,11 +81,12 @@ std::vector<RawDemo::Sample> read_samples(const Entry& root) {
   std::vector<RawDemo::Sample> samples;
   float latest = -1;
   for (const Entry& entry : root["frames"].items()) {
-    const float seconds =
-        entry.has("time") ? entry["time"].number({0, 1e5}) : static_cast<float>(samples.size()) / rate;
+    const float seconds = entry.has("time") ? entry["time"].number({0, 1e5})
+                                            : static_cast<float>(samples.size()) / rate;
     samples.push_back({seconds});
     if (is_missing(entry, two_hands, with_object)) continue;
-    if (seconds <= std::exchange(latest, seconds)) entry.fail("its time is not after the previous frame's");
+    if (seconds <= std::exchange(latest, seconds))
+      entry.fail("its time is not after the previous frame's");
     DemoFrame& frame = samples.back().frame.emplace(DemoFrame{read_hand(entry["keypoints"]), {}});
     if (two_hands) frame.second_hand = read_hand(entry["second_keypoints"]);
     frame.object = with_object ? Pose{axes.point(entry["object_position"]),
@@ -118,7 +122,9 @@ Json read_root(const Path& file) {
 
 }  // namespace
 
-bool names_object(const Entry& root) { return root.has("mesh") || root.has("box") || root.has("shapes"); }
+bool names_object(const Entry& root) {
+  return root.has("mesh") || root.has("box") || root.has("shapes");
+}
 
 float metres_per_mesh_unit(const Entry& root) {
   return metres_per_unit(root, root.has("mesh_units") ? "mesh_units" : "units");
@@ -133,8 +139,10 @@ Draft read_draft(const Path& file, const MeshLoader& loader) {
   demo.name = root.has("name") ? root["name"].text()
                                : std::filesystem::absolute(file).parent_path().filename().string();
   demo.left = is_left(root);
-  const bool with_object = names_object(root) || root.has("script") || any_frame_has(root, "object_position");
-  demo.starts_in_hand = !with_object || (root.has("starts_in_hand") && root["starts_in_hand"].flag());
+  const bool with_object =
+      names_object(root) || root.has("script") || any_frame_has(root, "object_position");
+  demo.starts_in_hand =
+      !with_object || (root.has("starts_in_hand") && root["starts_in_hand"].flag());
   if (with_object) read_object(root, file.parent_path(), loader, draft);
   const Axes axes = axes_of(root);
   if (root.has("fixtures")) demo.fixtures = read_fixtures(root["fixtures"], axes);
@@ -157,7 +165,8 @@ deft::RawDemo deft::read_raw_demo(const Path& file) {
   using namespace demo;
   Json json = read_root(file);
   const Entry root(json, "");
-  if (any_frame_has(root, "second_keypoints")) root.fail("it has two hands, and refinement takes one");
+  if (any_frame_has(root, "second_keypoints"))
+    root.fail("it has two hands, and refinement takes one");
   if (root.has("fixtures") && !is_plain(axes_of(root)))
     root["fixtures"].fail("a demo with fixtures can be refined only in metres with z up");
   RawDemo raw{is_left(root), read_samples(root), {}};

@@ -94,13 +94,3 @@ HandPoints Grasp::hand(const Pose& frame, const Tips& tips, float open) const {
 }
 
 }  // namespace deft::demo
-
-deft::HandPoints deft::usual_hand(bool left) {
-  HandPoints hand;
-  hand[0].setZero();
-  demo::reach(0, {0.085F, -0.07F, 0.07F}, hand);
-  for (int finger = 1; finger < human_fingers; ++finger)
-    demo::reach(finger, Vec3(demo::skeleton[finger].base.data()) + Vec3(0.06F, 0, 0.04F), hand);
-  for (Vec3& point : hand) point.y() *= left ? -1 : 1;
-  return hand;
-}

@@ -70,7 +70,8 @@ void check_hand(const Demo& demo) {
 }
 
 void check_step(const DemoFrame& before, const DemoFrame& frame, std::size_t index) {
-  const char* advice = "in one frame, which no real motion does; `deft import demo` refines raw estimates";
+  const char* advice =
+      "in one frame, which no real motion does; `deft import demo` refines raw estimates";
   if (const float turn = frame.object.orientation.angularDistance(before.object.orientation);
       turn > radians(max_turn))
     refuse(index, fmt::format("the object turns {:.0f} degrees {}", degrees(turn), advice));

@@ -153,6 +153,6 @@ std::vector<Object> read_fixtures(const Entry& list, const Axes& axes) {
 
 deft::Object deft::object_from(const Json& description) {
   const Entry entry(description, "");
-  return demo::made_of(
-      "object", demo::read_shapes(entry, entry.has("box") ? "box" : "shapes", 1), demo::Draft{}.mass);
+  return demo::made_of("object", demo::read_shapes(entry, entry.has("box") ? "box" : "shapes", 1),
+                       demo::Draft{}.mass);
 }

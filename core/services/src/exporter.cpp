@@ -20,7 +20,8 @@ Json export_policy(const Catalog& catalog, const TensorFile& file, const Path& o
   const Task& task = trained.task();
   const Json described = describe_policy(task, task.decision_interval()).description;
   Json metadata = {{"deft_metadata_version", metadata_version}};
-  for (const char* key : {"task", "joints", "observations", "actions", "control_period_s", "options"})
+  for (const char* key :
+       {"task", "joints", "observations", "actions", "control_period_s", "options"})
     metadata[key] = described[key];
   metadata["decision_interval"] = task.decision_interval();
   task.prototype().describe_actions(metadata["action_scaling"]);

@@ -82,7 +82,7 @@ CloudBuilder::CloudBuilder(const Robot& robot, const Options& options)
             Vec3(options.numbers("crop_high", {0.8, 0.4, 0.8}).data())),
       scene_points_(options.integer("scene_points", 1024, {0, 16'384})),
       rounds_(options.integer("pixels_per_tile", 64, {1, 64})),
-robot_margin_(options.number("robot_margin", 0, {0, 0.1})),
+      robot_margin_(options.number("robot_margin", 0, {0, 0.1})),
       tile_order_(static_cast<std::size_t>(camera_.tile_columns()) * camera_.tile_rows()),
       all_tiles_(tile_order_.size(), true) {
   if (crop_.isEmpty()) options.fail("crop_high", "it is below crop_low on some axis");
@@ -96,7 +96,8 @@ robot_margin_(options.number("robot_margin", 0, {0, 0.1})),
   const int per_pad = options.integer("pad_points", most_pad_points, {0, most_pad_points});
   for (int index = 0; const Finger& finger : robot.fingers()) {
     const std::vector<Vec3> points = pad_points(robot, finger);
-    for (int point = 0; point < per_pad; ++point) marks_.push_back({finger.pad, points[point], index});
+    for (int point = 0; point < per_pad; ++point)
+      marks_.push_back({finger.pad, points[point], index});
     ++index;
   }
   // Shuffled, since the last round stops part-way and must not favour the top of the image.

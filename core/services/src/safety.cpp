@@ -9,9 +9,10 @@ namespace deft {
 Limiter::Limiter(const Robot& robot, const SafetyLimits& limits) {
   const auto above_zero = [](double value) { return value > 0; };
   if (!(limits.margin >= 0) ||
-      !std::ranges::all_of(std::array<double, 6>{limits.arm_speed, limits.hand_speed, limits.arm_step,
-                                                 limits.hand_step, limits.ramp_speed, limits.max_age},
-                           above_zero))
+      !std::ranges::all_of(
+          std::array<double, 6>{limits.arm_speed, limits.hand_speed, limits.arm_step,
+                                limits.hand_step, limits.ramp_speed, limits.max_age},
+          above_zero))
     throw InputError("safety limits must be above zero, and the margin at least zero");
   std::vector<bool> in_arm(robot.joints.size());
   for (const Hand& hand : robot.hands) {
@@ -46,9 +47,12 @@ bool Limiter::move(std::span<const float> wanted, std::span<const float> measure
   for (std::size_t i = 0; i < limits_.size(); ++i) {
     const auto [lower, upper, speed, step] = limits_[i];
     float& target = targets_[i];
-    // Each range holds the last target, so a joint that is pushed away never drags its target along.
-    const float least = std::max({lower, target - speed * seconds, std::min(target, measured[i] - step)});
-    const float most = std::min({upper, target + speed * seconds, std::max(target, measured[i] + step)});
+    // Each range holds the last target, so a joint that is pushed away never drags its target
+    // along.
+    const float least =
+        std::max({lower, target - speed * seconds, std::min(target, measured[i] - step)});
+    const float most =
+        std::min({upper, target + speed * seconds, std::max(target, measured[i] + step)});
     target = std::clamp(wanted[i], least, most);
     arrived = arrived && target == wanted[i];
   }

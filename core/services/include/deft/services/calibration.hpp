@@ -1,4 +1,5 @@
-// Dex-X's arm calibration: the damping with which the simulated arm follows a sine as the real one does.
+// Dex-X's arm calibration: the damping with which the simulated arm follows a sine as the real one
+// does.
 #pragma once
 
 #include <deft/catalog.hpp>

@@ -8,8 +8,8 @@
 namespace deft {
 
 struct ControllerSettings {
-  std::string task{};  ///< Needed if the student has several.
-  std::string demo{};  ///< The one to perform; by default the task's first.
+  std::string task{};                   ///< Needed if the student has several.
+  std::string demo{};                   ///< The one to perform; by default the task's first.
   std::uint64_t seed = 0;               ///< Picks one of the demo's placements on the table.
   std::vector<std::string> settings{};  ///< "key=value" changes, such as the camera's calibration.
   SafetyLimits safety{};
@@ -46,7 +46,8 @@ class Controller {
   };
 
   /// `policy` is a student, as `read_policy` takes it. `catalog` must outlive the controller.
-  Controller(const Catalog& catalog, const std::string& policy, const ControllerSettings& settings = {});
+  Controller(const Catalog& catalog, const std::string& policy,
+             const ControllerSettings& settings = {});
 
   /// Call it once each Scene::control_period. Throws InputError if the report's sizes are wrong.
   Command step(const RobotReport& report, double now);

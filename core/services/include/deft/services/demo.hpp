@@ -14,7 +14,8 @@ namespace deft {
 /// Frames per second of every loaded demo and every reference.
 inline constexpr float demo_rate = 30;
 inline constexpr float max_demo_seconds = 300;
-inline constexpr float max_demo_gap = 0.5F;  ///< The longest time without a frame that is bridged, s.
+inline constexpr float max_demo_gap =
+    0.5F;  ///< The longest time without a frame that is bridged, s.
 inline constexpr int human_fingers = 5;
 
 /// The wrist, then each finger from the thumb on, base to tip.
@@ -24,9 +25,6 @@ constexpr int hand_point(int finger, int joint) { return 1 + 4 * finger + joint;
 
 /// At the wrist: x towards the knuckles, z out of the palm's face.
 Pose wrist_frame(const HandPoints& hand, bool left);
-
-/// An adult's hand, half open, in its wrist's frame.
-HandPoints usual_hand(bool left);
 
 struct DemoFrame {
   HandPoints hand;

@@ -16,10 +16,10 @@ struct DepthCamera : Pinhole {
   [[nodiscard]] int pixels() const { return width * height; }
   [[nodiscard]] int tile_columns() const { return (width + tile_size - 1) / tile_size; }
   [[nodiscard]] int tile_rows() const { return (height + tile_size - 1) / tile_size; }
-  
+
   int width, height;
-  
-  Pose pose;                      ///< In the world, as calibrated.
+
+  Pose pose;  ///< In the world, as calibrated.
 };
 
 }  // namespace deft

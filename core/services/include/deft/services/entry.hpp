@@ -3,6 +3,7 @@
 #include <deft/bounds.hpp>
 #include <deft/json.hpp>
 #include <deft/math.hpp>
+#include <nlohmann/json.hpp>
 #include <string>
 #include <vector>
 

@@ -10,7 +10,8 @@ namespace deft {
 class StandIn {
  public:
   /// It starts at its rest pose, with the object and the fixtures out of its way.
-  StandIn(const Catalog& catalog, const Controller& controller, const std::string& physics = "bullet");
+  StandIn(const Catalog& catalog, const Controller& controller,
+          const std::string& physics = "bullet");
 
   /// Puts the object and the fixtures where the demo needs them.
   void lay_table();

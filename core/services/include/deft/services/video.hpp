@@ -26,9 +26,9 @@ class VideoWriter {
 };
 
 struct VideoFrame {
-  int number = 0;      ///< Among all the file's frames, from 0.
-  double seconds = 0;  ///< From the first.
-  Image image;         ///< Upright, as a player shows it.
+  int number = 0;            ///< Among all the file's frames, from 0.
+  double seconds = 0;        ///< From the first.
+  Image image;               ///< Upright, as a player shows it.
   std::vector<float> depth;  ///< For each pixel, m, and zero where unknown; or empty.
 };
 
@@ -36,7 +36,7 @@ class VideoReader {
  public:
   struct Context {
     Path file;
-    Path depth_folder{};       ///< Of 16-bit .png images, one for each frame.
+    Path depth_folder{};        ///< Of 16-bit .png images, one for each frame.
     float depth_unit = 0.001F;  ///< m
   };
   static constexpr std::string_view kind = "decoder";
