@@ -14,8 +14,9 @@ constexpr float least_turn_noise = 0.012F;     // rad
 constexpr float guessed_depth_noise = 0.008F;  // m; of keypoints that an image alone gave.
 constexpr float usual_acceleration = 2.5F;     // m/s^2
 constexpr float usual_spin_up = 20;            // rad/s^2
-constexpr float resting_drift = 0.0001F;       // m, or ten times as many rad, in a frame.
+constexpr float resting_drift = 0.0001F;       // m in a frame.
 constexpr float held_drift = 0.0015F;
+constexpr float turn_per_drift = 25;   // rad/m
 constexpr float touch_noise = 0.004F;  // m
 
 constexpr float outlier = 3;              // Deviations, beyond which an estimate's weight falls.
@@ -94,7 +95,7 @@ double add_steadiness(const Moment& before, const Moment& now, double seconds, b
         cross_matrix(now.object.position - now.hand.palm.position).cast<double>();
   }
   own /= (now.phase == Phase::held ? held_drift : resting_drift) * std::sqrt(seconds * demo_rate);
-  own.bottomRows<3>() /= 10;
+  own.bottomRows<3>() /= turn_per_drift;
   slopes.leftCols<frame_width>() = -own;
   const Eigen::VectorXd errors = own.lazyProduct(change);
   const double size = errors.squaredNorm();

@@ -241,7 +241,9 @@ TEST_CASE("FoundationPose's matrices are in the camera's frame, and the hand's s
                 "--out", root / "demo", "--json"})
           .json();
   CHECK(report["bridged_frames"] == 1);
-  check_demo(root / "demo", truth, 0.012F);
+  CHECK(report["palm_length_m"].get<double>() ==
+        Approx((truth[0].hand[9] - truth[0].hand[0]).norm()).epsilon(0.025));
+  check_demo(root / "demo", truth, 0.025F * 0.65F);  // That share of its distance.
 }
 
 }  // namespace deft::test

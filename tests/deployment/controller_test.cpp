@@ -85,7 +85,8 @@ TEST_CASE("the controller's targets equal the simulator's for the same inputs") 
     robot.speeds = simulation.state.joint_velocities;
     const Controller::Command command = robot.obey(controller);
     REQUIRE(command.hold == Hold::none);
-    commanded.push_back(copy_of(command.targets));
+    // A joint's own top speed still limits its target, which the simulator leaves to the physics.
+    commanded.push_back(command.limited ? std::vector<float>() : copy_of(command.targets));
     simulation.step();
   } while (env->advance(simulation.state, random) == Outcome::running);
   CHECK(env->score() == 1);
@@ -96,12 +97,13 @@ TEST_CASE("the controller's targets equal the simulator's for the same inputs") 
   for (std::size_t delay = 0; delay <= 3; ++delay) {
     float worst = 0;
     for (std::size_t step = 0; step + delay < simulated.size(); ++step) {
-      for (std::size_t joint = 0; joint < robot.positions.size(); ++joint)
+      for (std::size_t joint = 0; joint < commanded[step].size(); ++joint)
         worst = std::max(worst, std::abs(commanded[step][joint] - simulated[step + delay][joint]));
     }
     least = std::min(least, worst);
   }
   CHECK(least < 1e-4F);
+  CHECK(10 * std::ranges::count_if(commanded, &std::vector<float>::empty) < std::ssize(commanded));
 }
 
 TEST_CASE("the reset ramp goes home, then to the demo's start, no faster than it may") {

@@ -30,6 +30,45 @@ struct SmallStudent {
     return network.forward(parameters, learning::Normalizer(moments), observations, pass);
   }
 
+  /// Half the squared actions, in double precision and straight from the definition.
+  [[nodiscard]] double loss(const Eigen::VectorXd& values) const {
+    const std::vector<learning::Slice> slices = network.slices();
+    const auto layer = [&](const std::string& name, const Eigen::MatrixXd& inputs) {
+      auto slice = std::ranges::find(slices, name + ".weight", &learning::Slice::name);
+      const Eigen::Index width = slice->shape[0];
+      const auto next = [&] { return values.segment((++slice)->start, width).array(); };
+      Eigen::ArrayXXd sums =
+          Eigen::Map<const Eigen::MatrixXd>(&values[slice->start], inputs.rows(), width)
+              .transpose() *
+          inputs;
+      sums.colwise() += next();
+      if (slice + 1 == slices.end() || slice[1].name != name + ".gain") return sums;
+      sums.rowwise() -= sums.colwise().mean().eval();
+      sums.rowwise() /= (sums.square().colwise().mean() + 1e-5).sqrt().eval();
+      sums.colwise() *= next();
+      sums.colwise() += next();
+      return sums;
+    };
+    Matrix normalized(observations.rows(), 3);
+    learning::Normalizer(moments).apply(observations.leftCols(3), normalized);
+    double sum = 0;
+    for (int row = 0; row < observations.rows(); ++row) {
+      const Eigen::Map<const Eigen::MatrixXf> real_points(&observations(row, 3 + 5 * 2), 5,
+                                                          points - 2);
+      const Eigen::MatrixXd pooled =
+          layer("point.1", layer("point.0", real_points.cast<double>()).max(0))
+              .max(0)
+              .rowwise()
+              .maxCoeff();
+      Eigen::VectorXd inputs(8);
+      inputs << normalized.row(row).transpose().cast<double>(),
+          layer("features.0", pooled).max(0).matrix();
+      const Eigen::ArrayXXd hidden = layer("actor.0", inputs);
+      sum += layer("actor.1", hidden.max(0) + hidden.min(0).exp() - 1).square().sum() / 2;
+    }
+    return sum;
+  }
+
   Random random{3};
   Layout layout{{{"state", 3}, {"points", 5 * points}}};
   learning::StudentNetwork network;
@@ -46,21 +85,19 @@ TEST_CASE("the gradient through the pool's winners alone is the whole gradient")
   learning::Vector gradient(student.parameters.size());
   student.network.backward(student.parameters, student.observations, student.actions(),
                            student.pass, gradient);
-  learning::Vector differences(gradient.size());
-  for (Eigen::Index index = 0; index < gradient.size(); ++index) {
-    constexpr float step = 8e-4F;
-    const float held = student.parameters[index];
-    student.parameters[index] = held + step;
-    const double above = student.actions().cast<double>().squaredNorm() / 2;
-    student.parameters[index] = held - step;
-    differences[index] = static_cast<float>(
-        (above - student.actions().cast<double>().squaredNorm() / 2) / (2 * step));
-    student.parameters[index] = held;
+  const Eigen::VectorXd values = student.parameters.cast<double>();
+  const double loss = student.loss(values);
+  // Along a random direction within each tensor in turn.
+  for (const auto& [name, start, shape] : student.network.slices()) {
+    CAPTURE(name);
+    constexpr double step = 1e-8;
+    Eigen::VectorXd direction = Eigen::VectorXd::Zero(values.size());
+    for (double& value : direction.segment(start, shape[0] * (shape.size() > 1 ? shape[1] : 1)))
+      value = student.random.normal();
+    const double slope = (student.loss(values + step * direction) - loss) / step;
+    CHECK(gradient.cast<double>().dot(direction) == Approx(slope).epsilon(1e-3).margin(1e-5));
+    CHECK(slope != 0);
   }
-  const int first_layer = 6 * 5;
-  CHECK((differences - gradient).norm() < 0.02F * gradient.norm());
-  CHECK((differences - gradient).head(first_layer).norm() <
-        0.03F * gradient.head(first_layer).norm());
 }
 
 TEST_CASE("a student ignores padding and the order of points, and runs the same from its file") {
