@@ -16,7 +16,9 @@ constexpr float usual_acceleration = 2.5F;     // m/s^2
 constexpr float usual_spin_up = 20;            // rad/s^2
 constexpr float resting_drift = 0.0001F;       // m in a frame.
 constexpr float held_drift = 0.0015F;
-constexpr float turn_per_drift = 25;   // rad/m
+/// In rad for each metre of drift. An object whose estimates spin wildly is trusted to turn less.
+constexpr float usual_turn_per_drift = 25;
+constexpr float least_turn_per_drift = 4;
 constexpr float touch_noise = 0.004F;  // m
 
 constexpr float outlier = 3;              // Deviations, beyond which an estimate's weight falls.
@@ -82,8 +84,8 @@ double add_smoothness(std::span<const Moment, 3> three, double earlier, double l
 
 /// An object at rest keeps its place in the world, and one that is held keeps it in the palm. With
 /// `may_slip`, a hand that errs does not take the object along.
-double add_steadiness(const Moment& before, const Moment& now, double seconds, bool may_slip,
-                      int first, Banded* equations) {
+double add_steadiness(const Moment& before, const Moment& now, double seconds, float turn_noise,
+                      bool may_slip, int first, Banded* equations) {
   if (now.phase == Phase::unknown) return 0;
   const Eigen::VectorXd change = change_between(before, now);
   Eigen::MatrixXd slopes = Eigen::MatrixXd::Zero(6, 2L * frame_width);
@@ -95,7 +97,8 @@ double add_steadiness(const Moment& before, const Moment& now, double seconds, b
         cross_matrix(now.object.position - now.hand.palm.position).cast<double>();
   }
   own /= (now.phase == Phase::held ? held_drift : resting_drift) * std::sqrt(seconds * demo_rate);
-  own.bottomRows<3>() /= turn_per_drift;
+  own.bottomRows<3>() /=
+      std::lerp(usual_turn_per_drift, least_turn_per_drift, ramp(turn_noise, 0.2F, 0.4F));
   slopes.leftCols<frame_width>() = -own;
   const Eigen::VectorXd errors = own.lazyProduct(change);
   const double size = errors.squaredNorm();
@@ -246,7 +249,8 @@ double Fit::evaluate(std::span<const Moment> moments, int first, const Stage& st
     terms.flush(index, equations);
     if (index > 0)
       terms.cost += add_steadiness(moments[index - 1], moment, seconds_before(index),
-                                   capture_.camera && !stage.object_fixed, index - 1, equations);
+                                   noise_.worst_object_turn, capture_.camera && !stage.object_fixed,
+                                   index - 1, equations);
     if (index > 1) {
       terms.cost += add_smoothness(moments.subspan(index - 2).first<3>(), seconds_before(index - 1),
                                    seconds_before(index), index - 2, equations);
@@ -259,13 +263,14 @@ double Fit::evaluate(std::span<const Moment> moments, int first, const Stage& st
 double Fit::descend(std::span<Moment> moments, int first, const Stage& stage) const {
   Eigen::VectorXd damping = Eigen::VectorXd::Ones(frame_width);
   if (stage.object_fixed) damping.tail<6>().setConstant(1e14);
-  constexpr double settled = 1e-3;  // Of the cost.
+  // Of the cost. One frame's penetration is a small share of a long motion's.
+  const double settled = stage.object_fixed ? 1e-5 : 1e-3;
   double cost = 0;
   for (int iteration = 0; iteration < stage.iterations; ++iteration) {
     Banded equations(static_cast<int>(moments.size()), frame_width);
     const double before = cost = evaluate(moments, first, stage, &equations);
     Eigen::MatrixXf step = equations.solve(damping).cast<float>();
-    for (int halving = 0; halving < 6 && cost == before; ++halving, step /= 2) {
+    for (int halving = 0; halving < 10 && cost == before; ++halving, step /= 2) {
       std::vector<Moment> tried(moments.begin(), moments.end());
       for (int index = 0; Moment& moment : tried) move(moment, step.col(index++));
       if (const double found = evaluate(tried, first, stage, nullptr); found < cost) {

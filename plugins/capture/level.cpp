@@ -55,7 +55,9 @@ Pose level(Motion& motion, const Vec3& up, const Object* object) {
 
 float lift_out_of_table(Motion& motion, float table_z, bool with_object) {
   constexpr float tolerated = 0.01F;  // m; a table's height is seldom known better.
-  constexpr double easing = 0.5;      // s
+  // Retargeting copes with less than this by itself, so good recordings are left as they are.
+  constexpr float worth_raising = 0.02F;  // m
+  constexpr double easing = 0.5;          // s
   std::vector<Motion::Frame>& frames = motion.frames;
   std::vector<float> lifts(frames.size());
   for (const Motion::Frame& frame : frames) {
@@ -70,6 +72,7 @@ float lift_out_of_table(Motion& motion, float table_z, bool with_object) {
             std::max(lifts[index], depth * static_cast<float>(1 + std::cos(pi * apart)) / 2);
     }
   }
+  if (std::ranges::max(lifts) < worth_raising) return 0;
   // The object's share starts and ends with its motion, so that it never jumps.
   const auto moving = std::ranges::find(frames, false, &Motion::Frame::resting) - frames.begin();
   float carried = 0;

@@ -65,7 +65,7 @@ Motion refine(const Capture& capture, const Object* object, float palm_length) {
     // so that is far surer than the hand's place.
     fit.descend(moments, 0, {.iterations = 15, .softness = capture.camera ? 0 : 1e-2F});
     for (const float softness : {3e-3F, 7e-4F, 2e-4F, 5e-5F})
-      fit.descend(moments, 0, {.iterations = 15, .softness = softness, .object_fixed = true});
+      fit.descend(moments, 0, {.iterations = 25, .softness = softness, .object_fixed = true});
   }
 
   Motion motion{{}, shape.palm_length()};
