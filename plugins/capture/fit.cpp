@@ -249,7 +249,7 @@ double Fit::evaluate(std::span<const Moment> moments, int first, const Stage& st
     terms.flush(index, equations);
     if (index > 0)
       terms.cost += add_steadiness(moments[index - 1], moment, seconds_before(index),
-                                   noise_.worst_object_turn, capture_.camera && !stage.object_fixed,
+                                   noise_.rough_object_turn, capture_.camera && !stage.object_fixed,
                                    index - 1, equations);
     if (index > 1) {
       terms.cost += add_smoothness(moments.subspan(index - 2).first<3>(), seconds_before(index - 1),

@@ -13,6 +13,27 @@ namespace {
 
 constexpr int fewest_sightings = 8;
 constexpr float least_agreement = 0.5F;
+constexpr Stage hardest{.iterations = 25, .softness = 5e-5F, .object_fixed = true};
+
+/// A finger deep in the object may find no way out. It then starts again from its place on the
+/// object in a neighbouring frame.
+void free_trapped_frames(const Fit& fit, std::vector<Moment>& moments) {
+  constexpr float tolerated = 0.001F;  // m
+  const int count = static_cast<int>(moments.size());
+  for (const int step : {1, -1}) {
+    for (int frame = step > 0 ? 1 : count - 2; frame >= 0 && frame < count; frame += step) {
+      const float depth = fit.penetration(moments[frame]);
+      if (depth < tolerated) continue;
+      const Moment& neighbour = moments[frame - step];
+      Moment tried = moments[frame];
+      tried.hand = {tried.object * neighbour.object.inverse() * neighbour.hand.palm,
+                    neighbour.hand.angles};
+      tried.hand.palm.orientation.normalize();
+      fit.descend({&tried, 1}, frame, hardest);
+      if (fit.penetration(tried) < depth) moments[frame] = tried;
+    }
+  }
+}
 
 /// What lies between two good frames that are close enough is bridged.
 void bridge(std::vector<Motion::Frame>& frames) {
@@ -64,8 +85,10 @@ Motion refine(const Capture& capture, const Object* object, float palm_length) {
     // The object gives way only a little, and not at all if images placed it: its shape is known,
     // so that is far surer than the hand's place.
     fit.descend(moments, 0, {.iterations = 15, .softness = capture.camera ? 0 : 1e-2F});
-    for (const float softness : {3e-3F, 7e-4F, 2e-4F, 5e-5F})
+    for (const float softness : {3e-3F, 7e-4F, 2e-4F})
       fit.descend(moments, 0, {.iterations = 25, .softness = softness, .object_fixed = true});
+    free_trapped_frames(fit, moments);
+    fit.descend(moments, 0, hardest);
   }
 
   Motion motion{{}, shape.palm_length()};

@@ -139,9 +139,13 @@ Noise::Noise(const Capture& capture) : object_turn(capture.frames.size(), Vec3::
       const long at = std::ranges::lower_bound(turn_frames, index) - turn_frames.begin();
       object_turn[index][axis] = on_axis(of_turns, axis, std::max(0L, at - turn_noise_reach),
                                          std::min(count, at + turn_noise_reach));
-      worst_object_turn = std::max(worst_object_turn, object_turn[index][axis]);
     }
   }
+  std::vector<float> worst_axes(frames.size());
+  std::ranges::transform(object_turn, worst_axes.begin(),
+                         [](const Vec3& noise) { return noise.maxCoeff(); });
+  std::ranges::sort(worst_axes);
+  if (!frames.empty()) rough_object_turn = worst_axes[3 * frames.size() / 4];
 }
 
 }  // namespace deft::capture

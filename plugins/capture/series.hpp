@@ -23,7 +23,7 @@ struct Noise {
   Vec3 object_position;
   /// Per frame and world axis, since an object's turn may be clear about one and not another.
   std::vector<Vec3> object_turn;
-  float worst_object_turn = 0;
+  float rough_object_turn = 0;  ///< What a quarter of the frames exceed on some axis.
 };
 
 }  // namespace deft::capture
