@@ -2,34 +2,42 @@ cmake_minimum_required(VERSION 3.28)
 project(deft VERSION 0.1.0 LANGUAGES CXX)
 
 option(DEFT_BUILD_TESTS "Build the tests and examples" ${PROJECT_IS_TOP_LEVEL})
+set(DEFT_SANITIZE "" CACHE STRING "Sanitizers to build with, as -fsanitize takes them")
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF) # Scanning defeats clang-tidy.
-if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
-  set(CMAKE_BUILD_TYPE Release)
+if(NOT DEFINED CMAKE_UNITY_BUILD)
+  set(CMAKE_UNITY_BUILD ON) # Several times faster to build.
 endif()
-add_compile_options(-Wall -Wextra -Wpedantic -Werror -fno-math-errno)
-# The conda linker looks for the libraries of libraries only where it is told.
-list(TRANSFORM CMAKE_PREFIX_PATH APPEND /lib OUTPUT_VARIABLE prefix_libraries)
-list(TRANSFORM prefix_libraries PREPEND LINKER:-rpath-link,)
-add_link_options(${prefix_libraries})
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 10)
+add_compile_options(-Wall -Wextra -Wpedantic -fno-math-errno "$<$<NOT:$<CONFIG:Debug>>:-O2;-DNDEBUG>")
+# Another project's compiler may warn of more, and sanitizers make GCC warn falsely.
+if(PROJECT_IS_TOP_LEVEL AND NOT DEFT_SANITIZE)
+  add_compile_options(-Werror)
+endif()
+if(DEFT_SANITIZE)
+  add_compile_options(-fsanitize=${DEFT_SANITIZE} -fno-sanitize-recover=all -O1 -g1)
+  add_link_options(-fsanitize=${DEFT_SANITIZE})
+endif()
 
 # The library finds its plugins in the folder deft/ beside it.
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 set(DEFT_PLUGIN_DIRECTORY ${PROJECT_BINARY_DIR}/lib/deft)
 set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
+set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
 
 find_package(Boost REQUIRED CONFIG)
 find_package(Eigen3 REQUIRED CONFIG)
-find_package(fmt REQUIRED CONFIG)
+find_package(fmt REQUIRED CONFIG GLOBAL)
 find_package(nlohmann_json REQUIRED CONFIG)
 find_package(TBB REQUIRED CONFIG)
 include(cmake/DeftPlugin.cmake)
 
 add_subdirectory(core)
+add_subdirectory(libraries/mesh_rays)
 add_subdirectory(policies) # Early, because LibTorch's files take the longest.
 add_subdirectory(plugins)
 add_subdirectory(robots)
@@ -39,8 +47,11 @@ add_subdirectory(tasks)
 add_subdirectory(cli)
 
 # The program and its plugins, without the tests.
-get_property(plugins GLOBAL PROPERTY DEFT_PLUGIN_TARGETS)
-add_custom_target(deft_program DEPENDS deft ${plugins})
+get_property(plugins GLOBAL PROPERTY DEFT_PLUGINS)
+list(TRANSFORM plugins APPEND _plugin OUTPUT_VARIABLE plugin_targets)
+_deft_copy_data(deft_new_task_data ${DEFT_PLUGIN_DIRECTORY}/new_task examples/point_finger)
+add_custom_target(deft_program DEPENDS deft deft_new_task_data ${plugin_targets})
+include(cmake/Package.cmake)
 
 if(DEFT_BUILD_TESTS)
   enable_testing()

@@ -21,12 +21,15 @@ dependencies:
   - assimp=6
   - libcoacd=1
   - meshoptimizer=1
+  - urdfdom=5
 # ./run adds each of these the first time that it is needed.
 # extra video: ffmpeg=8
 # extra vision: libopencv=5
 # extra npm: nodejs
 # extra datasets: yaml-cpp=0.8 libzip=1
 # extra peer: libmujoco=3.12
+# extra mpi: openmpi=5
 # extra onnx: libonnx=1.22
 # extra readers: onnxruntime-cpp=1.24=*cpu
 # extra lint: clang-tools=22 clang-22
+# extra fuzz: compiler-rt=22

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <deft/services/described_robot.hpp>
 #include <deft/threads.hpp>
 #include <optional>
 
@@ -29,6 +30,7 @@ CLI::App& add_command(CLI::App& parent, const std::string& name, const std::stri
     if (common->threads > 0) limit.emplace(common->threads);
     const Catalog catalog(common->plugin_path);
     const Json result = run({*common, catalog, Progress::to_stderr()});
+    if (result.is_null()) return;
     fmt::print("{}", common->json
                          ? result.dump(-1, ' ', false, Json::error_handler_t::replace) + "\n"
                          : format(result));
@@ -41,7 +43,7 @@ CLI::App& add_command(CLI::App& parent, const std::string& name, const std::stri
 
 void reject_settings(const std::vector<std::string>& settings) {
   Options none;
-  for (const std::string& setting : settings) none.set(setting);
+  none.set(settings);
   none.reject_unknown();
 }
 
@@ -53,7 +55,8 @@ void TaskFlags::add_demo(CLI::App& command) {
 }
 
 void TaskFlags::add_robot(CLI::App& command) {
-  command.add_option("--robot", robot_, "Robot to use in place of the task's own");
+  command.add_option("--robot", robot_,
+                     "Robot to use in place of the task's own: a name, a .urdf or its .json");
 }
 
 void TaskFlags::add_condition(CLI::App& command) {
@@ -62,14 +65,16 @@ void TaskFlags::add_condition(CLI::App& command) {
 
 std::vector<std::string> TaskFlags::settings(const Common& common) const {
   std::vector<std::string> all;
-  if (!robot_.empty()) all.push_back("robot=" + robot_);
+  // Paths are stored with the run, which may later be used from another folder.
+  const auto lasting = [](const std::string& name) {
+    return std::filesystem::exists(name) ? std::filesystem::canonical(name).string() : name;
+  };
+  if (!robot_.empty())
+    all.push_back("robot=" + (names_robot_file(robot_) ? lasting(robot_) : robot_));
   if (!condition_.empty()) all.push_back("condition=" + condition_);
   if (!demos_.empty()) {
-    // Paths are stored with the run, which may later be used from another folder.
     Json demos = Json::array();
-    for (const std::string& demo : demos_)
-      demos.push_back(std::filesystem::exists(demo) ? std::filesystem::canonical(demo).string()
-                                                    : demo);
+    for (const std::string& demo : demos_) demos.push_back(lasting(demo));
     all.push_back("demos=" + demos.dump(-1, ' ', false, Json::error_handler_t::replace));
   }
   all.insert(all.end(), common.settings.begin(), common.settings.end());

@@ -27,7 +27,8 @@ struct Invocation {
   Progress progress;
 };
 
-/// Adds a command whose `run` returns what is printed. A result with "passed": false exits with 1.
+/// Adds a command whose `run` returns what is printed, if anything.
+/// A result with "passed": false exits with 1.
 CLI::App& add_command(CLI::App& parent, const std::string& name, const std::string& description,
                       std::function<Json(const Invocation&)> run,
                       std::string (*format)(const Json&) = to_text);
@@ -63,5 +64,6 @@ void add_import(CLI::App& app);
 void add_bench(CLI::App& app);
 void add_table(CLI::App& app);
 void add_check(CLI::App& app);
+void add_new(CLI::App& app);
 
 }  // namespace deft::cli

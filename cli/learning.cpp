@@ -1,6 +1,7 @@
 // train, distill and table.
 #include <deft/distillation.hpp>
 #include <deft/error.hpp>
+#include <deft/evaluation.hpp>
 #include <deft/table.hpp>
 
 #include "common.hpp"
@@ -39,8 +40,11 @@ struct RunArguments {
     settings.settings = flags.settings(call.common);
     settings.seed = call.common.seed;
     settings.progress = call.progress;
+    const auto ranks = join_ranks(call.catalog);
+    settings.ranks = ranks.get();
     settings.stop = stop_on_interrupt();
     const TrainingResult result = learn();
+    if (!ranks->leads()) return {};
     if (result.interrupted)
       call.progress.note("stopped and saved; continue with: deft " + command + " --resume " +
                          result.run.string());
@@ -52,9 +56,18 @@ struct RunArguments {
   }
 };
 
-std::string format_table(const Json& table) {
-  return table["table"] == "dexx" ? format_dexx_table(table) : format_ablation_table(table);
+struct TableKind {
+  Json (*make)(const Catalog&, const TableSettings&);
+  std::string (*format)(const Json&);
+};
+
+TableKind table_kind(const std::string& name) {
+  if (name == "dice") return {make_dice_table, format_dice_table};
+  if (name == "dexx") return {make_dexx_table, format_dexx_table};
+  return {make_ablation_table, format_ablation_table};
 }
+
+std::string format_table(const Json& table) { return table_kind(table["table"]).format(table); }
 
 }  // namespace
 
@@ -94,7 +107,7 @@ void add_table(CLI::App& app) {
     settings->seed = call.common.seed;
     settings->progress = call.progress;
     settings->stop = stop_on_interrupt();
-    Json table = (*name == "dexx" ? make_dexx_table : make_ablation_table)(call.catalog, *settings);
+    Json table = table_kind(*name).make(call.catalog, *settings);
     if (table["interrupted"])
       call.progress.note("stopped and saved; the same command continues it");
     return table;
@@ -102,15 +115,18 @@ void add_table(CLI::App& app) {
   CLI::App& command =
       add_command(app, "table", "Train and score a paper's table, cell by cell", run, format_table);
   command
-      .add_option("name", *name,
-                  "dexx: Dex-X's Table 1; ablations: its student's senses and unseen objects")
+      .add_option(
+          "name", *name,
+          "dice: DICE's; dexx: Dex-X's Table 1; ablations: its student's senses and unseen objects")
       ->required()
-      ->check(CLI::IsMember({"dexx", "ablations"}));
+      ->check(CLI::IsMember({"dice", "dexx", "ablations"}));
   command
-      .add_option("--minutes", settings->minutes,
-                  "Of learning, for each cell (default: 3; ablations 5)")
+      .add_option(
+          "--minutes", settings->minutes,
+          "Of learning, for each cell (default: dexx 3; ablations 5; dice uses the shipped policy)")
       ->check(CLI::Range(1e-6, 1e7).description(""));
-  command.add_option("--episodes", settings->episodes, "For each cell (default: 256)");
+  command.add_option("--episodes", settings->episodes, "For each cell (default: 256; dice 1000)")
+      ->check(CLI::Range(1, max_episodes).description(""));
   command.add_option("--row,--task", settings->rows, "Make only these rows");
   command
       .add_option("--out", settings->out,

@@ -14,7 +14,7 @@ int run(int argc, char** argv) {
   app.require_subcommand(1);
   for (const auto add :
        {add_list, add_train, add_eval, add_play, add_reconstruct, add_import, add_retarget,
-        add_distill, add_export, add_calibrate, add_bench, add_table, add_check})
+        add_distill, add_export, add_calibrate, add_bench, add_table, add_check, add_new})
     add(app);
   try {
     if (argc > 1 && argv[1][0] != '-') {

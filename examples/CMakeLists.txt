@@ -1,7 +1,22 @@
-foreach(example robot_loop train_die)
+# This folder also builds by itself, against an installed deft.
+cmake_minimum_required(VERSION 3.21)
+project(deft_examples LANGUAGES CXX)
+if(NOT TARGET deft::core)
+  find_package(deft REQUIRED)
+endif()
+enable_testing()
+
+foreach(example own_loop robot_loop train_dexx train_die)
   add_executable(${example} ${example}.cpp)
   target_link_libraries(${example} PRIVATE deft::core)
 endforeach()
 
-set(DEFT_PLUGIN_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/plugins)
-deft_add_plugin(point_finger SOURCES point_finger.cpp)
+set(DEFT_PLUGIN_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/built_plugins)
+add_subdirectory(point_finger)
+deft_add_plugin(samples SOURCES plugins/aperture.cpp plugins/linear.cpp plugins/overspeed.cpp plugins/pincer.cpp)
+
+find_package(Catch2 3 REQUIRED)
+add_executable(plugins_test plugins/plugins_test.cpp)
+target_link_libraries(plugins_test PRIVATE deft::testing Catch2::Catch2WithMain)
+target_compile_definitions(plugins_test PRIVATE PLUGINS="${DEFT_PLUGIN_DIRECTORY}")
+add_test(NAME example_plugins COMMAND plugins_test)

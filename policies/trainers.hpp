@@ -1,21 +1,17 @@
 // What the trainers that learn have in common.
 #pragma once
 
-#include <deft/error.hpp>
+#include <deft/task.hpp>
 #include <deft/trainer.hpp>
 
 namespace deft::learning {
 
-/// Rounds up so that every scene has the same number of environments, and fills vector lanes.
-inline int for_all_scenes(int environments, int scenes) {
+/// This rank's part of the environments, rounded up so that every scene has the same number, which
+/// fills vector lanes.
+inline int own_environments(int environments, const Trainer::Context& context) {
+  const int scenes = context.task.prototype().scene_count();
   const int unit = scenes == 1 ? 1 : 16 * scenes;
-  return (environments + unit - 1) / unit * unit;
-}
-
-inline void require_cpu(const Trainer::Context& context) {
-  if (context.device != "cpu")
-    throw InputError("device '" + context.device +
-                     "' is not available: this build learns on the CPU");
+  return (context.ranks.share(environments) + unit - 1) / unit * unit;
 }
 
 }  // namespace deft::learning

@@ -14,19 +14,33 @@ endforeach()
 add_compile_options(-O0)
 
 add_library(test_support STATIC support/filming.cpp support/support.cpp)
-target_link_libraries(test_support PUBLIC deft::core Catch2::Catch2WithMain)
+target_link_libraries(test_support PUBLIC deft::testing deft_stage Catch2::Catch2WithMain)
 target_include_directories(test_support PUBLIC .)
 target_compile_definitions(
   test_support
   PUBLIC DEFT_TEST_PLUGINS="${test_plugins}" DEFT_SOURCE="${PROJECT_SOURCE_DIR}"
-         DEFT_PROGRAM="$<TARGET_FILE:deft>" DEFT_EXAMPLE="$<TARGET_FILE:train_die>"
-         DEFT_ROBOT_LOOP="$<TARGET_FILE:robot_loop>"
-         DEFT_EXAMPLE_PLUGINS="$<TARGET_FILE_DIR:point_finger_plugin>")
+         DEFT_PROGRAM="$<TARGET_FILE:deft>" DEFT_BUILD="${PROJECT_BINARY_DIR}"
+         DEFT_ROBOT_LOOP="$<TARGET_FILE:robot_loop>" DEFT_CMAKE="${CMAKE_COMMAND}"
+         DEFT_COMPILER="${CMAKE_CXX_COMPILER}")
+
+add_library(parsers STATIC fuzz/parsers.cpp ${PROJECT_SOURCE_DIR}/plugins/capture/inputs.cpp)
+target_link_libraries(parsers PUBLIC deft::core)
+target_include_directories(parsers PRIVATE ${PROJECT_SOURCE_DIR}/plugins/capture)
+target_compile_definitions(parsers PRIVATE DEFT_SOURCE="${PROJECT_SOURCE_DIR}")
+add_executable(fuzzer EXCLUDE_FROM_ALL fuzz/fuzzer.cpp)
+target_link_libraries(fuzzer PRIVATE parsers)
+target_link_options(fuzzer PRIVATE -fsanitize=fuzzer)
+foreach(plugin assets die_reorientation effort_rewards fingertip_force mlp shadow_hand urdf)
+  add_dependencies(fuzzer ${plugin}_plugin)
+endforeach()
+
+add_executable(rank plugins/rank.cpp)
+target_link_libraries(rank PRIVATE deft::core)
 
 file(GLOB sources CONFIGURE_DEPENDS assets/*.cpp capture/*.cpp cli/*.cpp core/*.cpp demos/*.cpp deployment/*.cpp
-     physics/*.cpp robots/*.cpp sensors/*.cpp tasks/*.cpp)
+     formats/*.cpp fuzz/*_test.cpp physics/*.cpp robots/*.cpp sensors/*.cpp tasks/*.cpp)
 add_executable(deft_tests ${sources})
-target_link_libraries(deft_tests PRIVATE test_support Boost::headers deft_tracking)
+target_link_libraries(deft_tests PRIVATE test_support Boost::headers deft_tracking parsers)
 if(TARGET mujoco::mujoco)
   target_link_libraries(deft_tests PRIVATE mujoco::mujoco)
   target_compile_definitions(deft_tests PRIVATE DEFT_HAS_MUJOCO)
@@ -36,7 +50,7 @@ if(TARGET onnx_plugin AND onnxruntime_FOUND)
   target_link_libraries(deft_tests PRIVATE onnxruntime::onnxruntime)
   target_compile_definitions(deft_tests PRIVATE DEFT_HAS_ONNX)
 endif()
-catch_discover_tests(deft_tests DISCOVERY_MODE PRE_TEST
+catch_discover_tests(deft_tests DISCOVERY_MODE PRE_TEST ADD_TAGS_AS_LABELS
                      PROPERTIES ENVIRONMENT DEFT_CACHE=${CMAKE_CURRENT_BINARY_DIR}/cache)
 
 add_executable(learning_tests policies/ppo_test.cpp policies/student_test.cpp)
@@ -45,6 +59,8 @@ catch_discover_tests(learning_tests DISCOVERY_MODE PRE_TEST)
 
 add_executable(consumer plugins/consumer.cpp)
 target_link_libraries(consumer PRIVATE deft::core)
-target_compile_options(consumer PRIVATE -fsanitize=address)
-target_link_options(consumer PRIVATE -fsanitize=address)
+if(NOT DEFT_SANITIZE)
+  target_compile_options(consumer PRIVATE -fsanitize=address)
+  target_link_options(consumer PRIVATE -fsanitize=address)
+endif()
 add_test(NAME "a program under AddressSanitizer steps Bullet and outlives its catalog" COMMAND consumer)

@@ -50,19 +50,11 @@ Json unseen_objects() {
           {"small_duck", duck(0.06)}};
 }
 
-void score_objects(const Catalog& catalog, const TableFolder& folder,
-                   const TableSettings& settings) {
+void score_objects(const Catalog& catalog, const TableFolder& folder) {
   const Json objects = unseen_objects();
-  for (const auto& [name, object] : objects.items()) {
-    if (folder.stopped() || !folder.read(name).is_null()) continue;
-    const TrainedPolicy student(catalog, read_policy(catalog, folder.path() / "full"),
-                                {R"(demos=["cube_lift"])", "object=" + object.dump()});
-    const Json result = evaluate(
-        student.task(), student.policy(),
-        {.episodes = settings.episodes, .seed = settings.seed, .progress = settings.progress});
-    std::filesystem::create_directory(folder.path() / name);
-    write_json(folder.path() / name / "eval.json", result);
-  }
+  for (const auto& [name, object] : objects.items())
+    folder.score(catalog, name, folder.path() / "full",
+                 {R"(demos=["cube_lift"])", "object=" + object.dump()});
 }
 
 }  // namespace
@@ -71,7 +63,7 @@ Json make_ablation_table(const Catalog& catalog, const TableSettings& settings) 
   std::vector<std::string> rows = names_of(ablations());
   for (const std::string& row : settings.rows) index_of("row", row, rows);
   Task::from_recipe(catalog, "pick_up", "fast", settings.settings);
-  const TableFolder folder("ablations", settings, 5);
+  const TableFolder folder("ablations", settings, {.minutes = 5});
   folder.train("teacher", {.task = "pick_up", .settings = {"misplacement=0.03"}},
                [&](const TrainingSettings& cell) { train(catalog, cell); });
   const std::vector<std::string> teacher{(folder.path() / "teacher").string()};
@@ -80,7 +72,7 @@ Json make_ablation_table(const Catalog& catalog, const TableSettings& settings) 
     folder.train(name, {.recipe = recipe, .settings = changes}, [&](const TrainingSettings& cell) {
       distill(catalog, cell.resume.empty() ? teacher : std::vector<std::string>{}, cell);
     });
-    if (name == "full") score_objects(catalog, folder, settings);
+    if (name == "full") score_objects(catalog, folder);
   }
 
   Json table = folder.header();

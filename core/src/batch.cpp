@@ -61,8 +61,9 @@ std::span<float> row_of(Matrix& matrix, int row) {
 }  // namespace
 
 std::string Fault::message() const {
-  return fmt::format("environment {}, step {}: {} is not finite; that environment was reset",
-                     environment, step, term);
+  const std::string place =
+      environment < 0 ? "" : fmt::format("environment {}, step {}: ", environment, step);
+  return fmt::format("{}{} is not finite; that environment was reset", place, term);
 }
 
 BatchTotals& BatchTotals::operator+=(const BatchTotals& other) {

@@ -2,6 +2,7 @@
 #include <deft/benchmark.hpp>
 #include <deft/progress.hpp>
 #include <deft/threads.hpp>
+#include <nlohmann/json.hpp>
 
 namespace deft {
 namespace {
@@ -43,6 +44,41 @@ BenchmarkResult benchmark(const Task& task, const BenchmarkSettings& settings) {
   // The share is of thread time, so it holds for any number of threads.
   return {steps / (stepping * totals.physics_seconds / totals.busy_seconds), steps / stepping,
           contacts / steps};
+}
+
+Json compare_backends(const Task& task, BenchmarkSettings settings, const std::string& only,
+                      const Progress& progress) {
+  constexpr const char* peer = "mujoco";
+  const std::string leader = only.empty() ? settings.physics : only;
+  Json backends = Json::object();
+  for (const std::string& physics :
+       only.empty() ? task.catalog().names(Physics::kind) : std::vector{leader}) {
+    settings.physics = physics;
+    try {
+      const BenchmarkResult result = benchmark(task, settings);
+      backends[physics] = {{"physics_steps_per_s", result.physics_steps_per_s},
+                           {"env_steps_per_s", result.env_steps_per_s},
+                           {"contacts_per_step", result.contacts_per_step}};
+    } catch (const UnsupportedScene& error) {
+      if (!only.empty()) throw;
+      progress.note(error.what());
+    }
+  }
+  Json result = {{"task", task.name()},
+                 {"physics", leader},
+                 {"environments", settings.environments},
+                 {"threads", thread_count()},
+                 {"time_step_s", task.prototype().scene().time_step()}};
+  if (backends.contains(leader)) result.update(backends[leader]);
+  if (backends.size() > 1) result["backends"] = backends;
+  if (leader != peer && backends.contains(leader) && backends.contains(peer)) {
+    for (const std::string what : {"physics", "env"}) {
+      result[what + "_speedup_over_mujoco"] =
+          backends[leader][what + "_steps_per_s"].get<double>() /
+          backends[peer][what + "_steps_per_s"].get<double>();
+    }
+  }
+  return result;
 }
 
 }  // namespace deft

@@ -8,6 +8,7 @@
 #include <cstdlib>
 #include <deft/catalog.hpp>
 #include <deft/error.hpp>
+#include <deft/services/described_robot.hpp>
 #include <ranges>
 #include <set>
 
@@ -22,11 +23,13 @@ std::vector<Path> search_path(std::vector<Path> directories) {
       if (!part.empty()) directories.emplace_back(std::string_view(part.begin(), part.end()));
     }
   }
-  directories.push_back(boost::dll::this_line_location().parent_path() / "deft");
+  directories.push_back(own_plugin_directory());
   return directories;
 }
 
 }  // namespace
+
+Path own_plugin_directory() { return boost::dll::this_line_location().parent_path() / "deft"; }
 
 Catalog::Catalog(const std::vector<Path>& directories) : directories_(search_path(directories)) {
   std::set<Path> found;
@@ -59,6 +62,12 @@ void Catalog::scan(const Path& library) {
     const auto split = symbol.find('_');
     libraries_[{symbol.substr(0, split), symbol.substr(split + 1)}].push_back(library);
   }
+}
+
+template <>
+std::shared_ptr<Robot> Catalog::make<Robot>(const std::string& name) const {
+  return names_robot_file(name) ? make<Robot>("urdf", {*this, Options(Json{{"file", name}})})
+                                : make<Robot>(name, {*this});
 }
 
 std::vector<std::string> Catalog::names(std::string_view kind) const {

@@ -20,7 +20,7 @@ Json make_dexx_table(const Catalog& catalog, const TableSettings& settings) {
   const std::vector<std::string>& tasks = settings.rows.empty() ? all : settings.rows;
   // A misspelt option must not become one of the table's terms.
   Task::from_recipe(catalog, tasks.front(), "fast", settings.settings);
-  const TableFolder folder("dexx", settings, 3);
+  const TableFolder folder("dexx", settings, {.minutes = 3});
   for (const std::string& task : tasks) {
     for (const char* trainer : dexx_trainers) {
       folder.train(task + "-" + trainer, {.task = task, .trainer = trainer},

@@ -31,9 +31,18 @@ std::string read_file(const Path& path, std::size_t max_bytes) {
   return bytes;
 }
 
+std::string read_text(const Path& path, std::size_t max_bytes) {
+  std::string text = read_file(path, max_bytes);
+  if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF"))
+    throw InputError(path.string() + ": this is UTF-16 text; save it as UTF-8");
+  if (text.starts_with("\xEF\xBB\xBF")) text.erase(0, 3);
+  return text;
+}
+
 void write_file(const Path& path, std::string_view bytes) {
   static std::atomic<int> serial = 0;
-  const Path partial = fmt::format("{}.{}-{}.partial", path.string(), getpid(), serial++);
+  const Path partial =
+      fmt::format("{}.{}-{}{}", path.string(), getpid(), serial++, partial_extension);
   std::FILE* file = std::fopen(partial.c_str(), "wb");
   bool written = file != nullptr;
   if (written) {
@@ -58,6 +67,20 @@ void check_output(const Path& file, const std::vector<std::string>& extensions) 
       !std::filesystem::is_directory(std::filesystem::absolute(file).parent_path())) {
     throw InputError(fmt::format("{}: not a file in a folder that exists", file.string()));
   }
+}
+
+void make_folder(const Path& folder) {
+  std::error_code error;
+  std::filesystem::create_directories(folder, error);
+  if (error)
+    throw InputError(
+        fmt::format("{}: cannot create the folder: {}", folder.string(), error.message()));
+}
+
+void check_new_folder(const Path& folder) {
+  namespace fs = std::filesystem;
+  if (fs::exists(folder) && !(fs::is_directory(folder) && fs::is_empty(folder)))
+    throw InputError(folder.string() + ": already exists; choose another --out");
 }
 
 std::vector<Path> numbered_files(const Path& folder, const std::string& extension) {
@@ -101,7 +124,7 @@ Json parse_json(std::string_view text, const std::string& source) {
 }
 
 Json read_json(const Path& path) {
-  return parse_json(read_file(path, max_json_bytes), path.string());
+  return parse_json(read_text(path, max_json_bytes), path.string());
 }
 
 void write_json(const Path& path, const Json& value) { write_file(path, value.dump(2) + "\n"); }

@@ -4,12 +4,6 @@
 namespace deft {
 namespace {
 
-void follow(const Robot& robot, std::span<float> positions) {
-  for (const auto& [follower, leader, ratio, offset] : robot.couplings) {
-    positions[follower] = ratio * positions[leader] + offset;
-  }
-}
-
 Pose place(const Robot& robot, const Link& link, const Pose& parent,
            std::span<const float> positions) {
   const Pose origin = parent * link.origin;
@@ -24,8 +18,13 @@ Pose joint_motion(const Joint& joint, float position) {
   return {Vec3::Zero(), rotation(joint.axis, position)};
 }
 
+void apply_couplings(const Robot& robot, std::span<float> positions) {
+  for (const auto& [follower, leader, ratio, offset] : robot.couplings)
+    positions[follower] = ratio * positions[leader] + offset;
+}
+
 void update_links(const Robot& robot, State& state) {
-  follow(robot, state.joint_positions);
+  apply_couplings(robot, state.joint_positions);
   for (const Coupling& coupling : robot.couplings) {
     state.joint_velocities[coupling.follower] =
         coupling.ratio * state.joint_velocities[coupling.leader];
@@ -90,7 +89,7 @@ std::vector<float> random_joint_positions(const Robot& robot, Random& random) {
                             ? random.uniform(joint.lower, joint.upper)
                             : random.uniform(-pi, pi));
   }
-  follow(robot, positions);
+  apply_couplings(robot, positions);
   return positions;
 }
 

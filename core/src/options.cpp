@@ -47,6 +47,10 @@ void Options::merge(const Json& values, const std::string& source) {
   tree_->overlay(node(), values, path_, source);
 }
 
+void Options::set(const std::vector<std::string>& assignments) {
+  for (const std::string& assignment : assignments) set(assignment);
+}
+
 void Options::set(std::string_view assignment) {
   const std::string source = fmt::format("--set {:.100}", assignment);
   const auto equals = assignment.find('=');

@@ -24,7 +24,7 @@ std::vector<std::string> shipped_recipes(const Path& directory) {
 /// Overlays a file on the options that `start` gives for its "base" key.
 template <class Start>
 Options overlay(const Path& file, Start start) {
-  Json values = parse_json(read_file(file, max_recipe_bytes), file.string());
+  Json values = parse_json(read_text(file, max_recipe_bytes), file.string());
   const Options header(values, file.string());
   if (const int version = header.integer("version", recipe_version); version != recipe_version) {
     header.fail("version",

@@ -54,6 +54,9 @@ Path RunFolder::claim(const Path& requested, const std::string& task) {
 
 RunFolder::RunFolder(const Catalog& catalog, Path path, std::int64_t step)
     : path_(std::move(path)), lock_(lock(path_)) {
+  for (const auto& entry : fs::directory_iterator(path_)) {
+    if (entry.path().extension() == partial_extension) fs::remove(entry);
+  }
   drop_metrics_after(path_ / "metrics.jsonl", step);
   metrics_.open(path_ / "metrics.jsonl", std::ios::app);
   for (const std::string& name : catalog.names(MetricsSink::kind)) {

@@ -15,7 +15,7 @@ class RunFolder {
   static Path claim(const Path& requested, const std::string& task);
   static Path checkpoint_in(const Path& run) { return run / "checkpoint.safetensors"; }
 
-  /// Drops metrics logged after `step`, which a run that was killed did not keep.
+  /// Drops metrics logged after `step`, and half-written files, which a killed run leaves.
   RunFolder(const Catalog& catalog, Path path, std::int64_t step);
 
   [[nodiscard]] const Path& path() const { return path_; }

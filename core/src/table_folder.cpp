@@ -5,27 +5,28 @@
 #include <deft/error.hpp>
 #include <deft/evaluation.hpp>
 #include <deft/threads.hpp>
+#include <deft/trained_policy.hpp>
 
 #include "run_folder.hpp"
 
 namespace deft {
 
-TableFolder::TableFolder(const std::string& name, const TableSettings& settings, double minutes)
+TableFolder::TableFolder(const std::string& name, const TableSettings& settings,
+                         const Defaults& defaults)
     : name_(name),
       settings_(settings),
-      minutes_(settings.minutes == 0 ? minutes : settings.minutes),
+      minutes_(settings.minutes == 0 ? defaults.minutes : settings.minutes),
+      episodes_(settings.episodes == 0 ? defaults.episodes : settings.episodes),
+      headline_(defaults.headline),
       path_(settings.out.empty() ? Path("runs") / fmt::format("{}-{}", name, minutes_)
                                  : settings.out) {
   namespace fs = std::filesystem;
-  if (!(minutes_ > 0) || settings.episodes < 1 || settings.episodes > max_episodes)
+  if (!(minutes_ >= 0) || episodes_ < 1 || episodes_ > max_episodes)
     throw InputError(fmt::format(
         "a table needs a positive number of minutes, and from 1 to {} episodes", max_episodes));
-  const Json terms = {{"version", 1},
-                      {"minutes", minutes_},
-                      {"threads", thread_count()},
-                      {"episodes", settings.episodes},
-                      {"seed", settings.seed},
-                      {"settings", settings.settings}};
+  const Json terms = {
+      {"version", 1},          {"minutes", minutes_},   {"threads", thread_count()},
+      {"episodes", episodes_}, {"seed", settings.seed}, {"settings", settings.settings}};
   const Path file = path_ / "table.json";
   if (!fs::exists(file)) {
     if (fs::exists(path_) && !fs::is_empty(path_))
@@ -49,7 +50,7 @@ void TableFolder::train(const std::string& cell, TrainingSettings training,
   if (stopped() || std::filesystem::exists(folder / "eval.json")) return;
   training.settings.insert(training.settings.end(), settings_.settings.begin(),
                            settings_.settings.end());
-  training.settings.push_back(fmt::format("run.closing_episodes={}", settings_.episodes));
+  training.settings.push_back(fmt::format("run.closing_episodes={}", episodes_));
   training.seed = settings_.seed;
   training.progress = settings_.progress;
   training.stop = settings_.stop;
@@ -62,29 +63,40 @@ void TableFolder::train(const std::string& cell, TrainingSettings training,
   run(training);
 }
 
+void TableFolder::score(const Catalog& catalog, const std::string& cell, const std::string& policy,
+                        const std::vector<std::string>& changes) const {
+  if (stopped() || !read(cell).is_null()) return;
+  const TrainedPolicy trained(catalog, read_policy(catalog, policy), changes);
+  const Json result =
+      evaluate(trained.task(), trained.policy(),
+               {.episodes = episodes_, .seed = settings_.seed, .progress = settings_.progress});
+  make_folder(path_ / cell);
+  write_json(path_ / cell / "eval.json", result);
+}
+
 Json TableFolder::read(const std::string& cell) const {
   const Path file = path_ / cell / "eval.json";
   if (!std::filesystem::exists(file)) return {};
   Json result = read_json(file);
-  if (!result.contains("success_rate") || !result["success_rate"].is_number())
-    throw InputError(file.string() +
-                     ": it has no success_rate; delete it to score that cell again");
+  if (!result.contains(headline_) || !result[headline_].is_number())
+    throw InputError(fmt::format("{}: it has no {}; delete it to score that cell again",
+                                 file.string(), headline_));
   return result;
 }
 
 Json TableFolder::header() const {
   return {{"table", name_},           {"out", path_.string()},
           {"minutes", minutes_},      {"threads", thread_count()},
-          {"physics", "bullet"},      {"episodes", settings_.episodes},
+          {"physics", "bullet"},      {"episodes", episodes_},
           {"interrupted", stopped()}, {"rows", Json::object()}};
 }
 
-std::string percentage(const Json& cell, const std::string& key) {
+std::string percentage(const Json& cell, const std::string& key, int interval_digits) {
   if (!cell.contains(key)) return "-";
   std::string text = fmt::format("{:.1f}", 100 * cell[key].get<double>());
   if (const Json interval = cell.value(key + "_ci95", Json()); interval.is_array())
-    text += fmt::format(" ({:.0f}-{:.0f})", 100 * interval.at(0).get<double>(),
-                        100 * interval.at(1).get<double>());
+    text += fmt::format(" ({0:.{2}f}-{1:.{2}f})", 100 * interval.at(0).get<double>(),
+                        100 * interval.at(1).get<double>(), interval_digits);
   return text;
 }
 

@@ -74,7 +74,7 @@ void Task::weigh(const Layout& recorded_terms) {
 Task Task::from_recipe(const Catalog& catalog, const std::string& name, const std::string& recipe,
                        const std::vector<std::string>& settings) {
   Options options = load_recipe(catalog, name, recipe);
-  for (const std::string& setting : settings) options.set(setting);
+  options.set(settings);
   Task task(catalog, name, options);
   task.reject_unknown_options();
   return task;

@@ -4,11 +4,35 @@
 
 #include <deft/threads.hpp>
 
-namespace deft {
+#ifdef DEFT_THREAD_SANITIZER
+#include <sanitizer/tsan_interface.h>
+#endif
 
-void parallel_for(int count, const std::function<void(int)>& work) {
+namespace deft {
+namespace {
+
+void run_all(int count, const std::function<void(int)>& work) {
   // Isolation keeps a waiting thread from starting outer work, which may share its scratch space.
   tbb::this_task_arena::isolate([&] { tbb::parallel_for(0, count, work); });
+}
+
+}  // namespace
+
+void parallel_for(int count, const std::function<void(int)>& work) {
+#ifdef DEFT_THREAD_SANITIZER
+  // Each piece of work follows the caller's past and precedes its future. Two pieces are unordered.
+  long given = 0;
+  long returned = 0;
+  __tsan_release(&given);
+  run_all(count, [&](int index) {
+    __tsan_acquire(&given);
+    work(index);
+    __tsan_release(&returned);
+  });
+  __tsan_acquire(&returned);
+#else
+  run_all(count, work);
+#endif
 }
 
 ThreadLimit::ThreadLimit(int threads)

@@ -36,7 +36,7 @@ const Json& entry(const TensorFile& file, const char* key, Json::value_t type) {
 Task stored_task(const Catalog& catalog, const TensorFile& file,
                  const std::vector<std::string>& settings) {
   Options options(entry(file, "options", Json::value_t::object), file.source);
-  for (const std::string& setting : settings) options.set(setting);
+  options.set(settings);
   Task task(catalog, entry(file, "task", Json::value_t::string), options);
   options.reject_unknown();
   return task;

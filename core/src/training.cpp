@@ -5,9 +5,9 @@
 #include <deft/trained_policy.hpp>
 #include <deft/trainer.hpp>
 #include <deft/training.hpp>
-#include <set>
 
 #include "run_folder.hpp"
+#include "run_log.hpp"
 #include "run_record.hpp"
 #include "seeds.hpp"
 
@@ -16,7 +16,6 @@ namespace {
 
 constexpr const char* checkpoint_format = "deft.checkpoint";
 constexpr const char* reference_physics = "bullet";
-constexpr int max_fault_notes = 10;
 
 /// The recipe's "run" section.
 struct Schedule {
@@ -49,7 +48,7 @@ Options options_of(const Catalog& catalog, const TrainingSettings& settings,
     return load_recipe(catalog, record.task, settings.recipe.empty() ? usual : settings.recipe);
   };
   Options options = starting();
-  for (const std::string& setting : settings.settings) options.set(setting);
+  options.set(settings.settings);
   return options;
 }
 
@@ -58,13 +57,18 @@ class Run {
   Run(const Catalog& catalog, const TrainingSettings& settings, const TensorFile* checkpoint)
       : catalog_(catalog),
         settings_(settings),
+        ranks_(*settings.ranks),
+        progress_(ranks_.leads() ? settings.progress : Progress{}),
         record_(open_record(settings, checkpoint)),
         task_(catalog, record_.task, options_of(catalog, settings, record_), /*training=*/true,
-              settings.progress),
+              progress_),
         schedule_(task_.options().section("run")),
-        trainer_(catalog.make<Trainer>(
-            record_.trainer,
-            {task_, task_.options().section(record_.trainer), record_.seed, settings.device})) {
+        trainer_(
+            catalog.make<Trainer>(record_.trainer, {task_, task_.options().section(record_.trainer),
+                                                    record_.seed, settings.device, ranks_})),
+        log_(task_, progress_) {
+    if (ranks_.size() > 1 && !trainer_->joins_ranks())
+      throw InputError(fmt::format("trainer '{}' runs in one process only", record_.trainer));
     task_.reject_unknown_options();
     if (!catalog.has(Physics::kind, schedule_.selection_physics)) {
       task_.options().section("run").fail(
@@ -73,6 +77,7 @@ class Run {
     }
     if (checkpoint != nullptr) trainer_->restore(*checkpoint);
     batch_ = make_batch();
+    if (!ranks_.leads()) return;
     // The folder is touched only once every input has been accepted.
     folder_ = std::make_unique<RunFolder>(
         catalog,
@@ -87,33 +92,36 @@ class Run {
   }
 
   TrainingResult finish() {
-    settings_.progress.note(fmt::format("training {} on {}: {} environments, {} threads, in {}",
-                                        record_.task, record_.physics, batch_->size(),
-                                        thread_count(), folder_->path().string()));
+    if (ranks_.leads()) {
+      progress_.note(
+          fmt::format("training {} on {}: {} environments, {}{} threads, in {}", record_.task,
+                      record_.physics, batch_->size() * ranks_.size(),
+                      ranks_.size() > 1 ? fmt::format("{} ranks of ", ranks_.size()) : "",
+                      thread_count(), folder_->path().string()));
+    }
     if (record_.progress() < 1) learn();
-    TrainingResult result{folder_->path(), record_.steps, record_.seconds, stopped(), {}};
-    if (result.interrupted) return result;
+    TrainingResult result{
+        folder_ ? folder_->path() : Path(), record_.steps, record_.seconds, stopped_, {}};
+    if (result.interrupted || !ranks_.leads()) return result;
     const TrainedPolicy selected(catalog_,
                                  read_policy(catalog_, folder_->path() / policy_file_name));
     result.evaluation =
         evaluate(selected.task(), selected.policy(),
-                 {reference_physics, schedule_.closing_episodes, record_.seed, settings_.progress});
+                 {reference_physics, schedule_.closing_episodes, record_.seed, progress_});
     write_json(folder_->path() / "eval.json", result.evaluation);
     return result;
   }
 
  private:
-  [[nodiscard]] bool stopped() const { return settings_.stop != nullptr && *settings_.stop; }
-
   std::unique_ptr<Batch> make_batch() {
     const auto seed = stream_seed(record_.seed, Stream::training, record_.steps);
     try {
+      const int count = trainer_->environments();
       return std::make_unique<Batch>(
-          task_, BatchSettings{record_.physics, trainer_->environments(), seed});
+          task_, BatchSettings{record_.physics, count, seed, ranks_.rank() * count});
     } catch (const UnsupportedScene& error) {
       if (record_.physics == reference_physics) throw;
-      settings_.progress.note(
-          fmt::format("{}; training on {} instead", error.what(), reference_physics));
+      progress_.note(fmt::format("{}; training on {} instead", error.what(), reference_physics));
       record_.physics = reference_physics;
       return make_batch();
     }
@@ -127,64 +135,50 @@ class Run {
     int selections = schedule_.selections_due(record_.progress());
     for (bool last = false; !last;) {
       Metrics metrics = trainer_->iterate(*batch_, record_.progress());
-      add_totals();
-      record_.seconds = seconds_before + clock.seconds();
-      last = record_.progress() >= 1 || stopped() || !trainer_->learns();
+      account(seconds_before + clock.seconds());
+      last = record_.progress() >= 1 || stopped_ || !trainer_->learns();
+      if (!ranks_.leads()) continue;
       const int due = schedule_.selections_due(record_.progress());
       const bool selecting = last || due > std::exchange(selections, due);
       if (selecting) metrics["eval/score"] = select();
       if (selecting || since_log.seconds() > 0.5) {
-        log(std::move(metrics), std::exchange(since_log, {}).seconds());
+        metrics["seconds"] = record_.seconds;
+        log_.summarize(metrics, std::exchange(since_log, {}).seconds(),
+                       batch_->size() * ranks_.size());
+        folder_->log(record_.steps, metrics);
+        log_.show(metrics, record_.steps, record_.progress());
       }
       if (selecting || since_checkpoint.seconds() > schedule_.checkpoint_seconds) {
         save();
         since_checkpoint = {};
       }
     }
-    for (const Task::Term& term : task_.rewards()) {
-      if (trainer_->learns() && earned_.insert(term.name).second)
-        settings_.progress.note(fmt::format("reward '{}' stayed at zero", term.name));
-    }
+    if (trainer_->learns()) log_.note_unearned_rewards();
   }
 
-  void add_totals() {
-    const BatchTotals totals = batch_->take_totals();
-    record_.steps += totals.decisions;
-    record_.control_steps += totals.control_steps;
-    unlogged_ += totals;
-    for (const Fault& fault : totals.faults) {
-      if (++faults_ <= max_fault_notes) settings_.progress.note(fault.message());
-      if (faults_ == max_fault_notes)
-        settings_.progress.note("further faults are counted in the metrics");
-    }
-  }
-
-  void log(Metrics metrics, double seconds) {
-    const BatchTotals totals = std::exchange(unlogged_, {});
-    metrics["seconds"] = record_.seconds;
-    metrics["steps_per_s"] = static_cast<double>(totals.decisions) / seconds;
-    metrics["faults"] = static_cast<double>(totals.faults.size());
-
-    for (std::size_t index = 0; index < totals.rewards.size(); ++index) {
-      const double per_step = totals.rewards[index] /
-                              static_cast<double>(std::max<std::int64_t>(1, totals.control_steps));
-      metrics["reward/" + task_.rewards()[index].name] += per_step;
-      metrics["reward"] += per_step;
-      if (per_step != 0) earned_.insert(task_.rewards()[index].name);
-    }
-    if (totals.episodes > 0) {
-      metrics["score"] = totals.score / static_cast<double>(totals.episodes);
-      // Episodes tend to end together, so the figure shown is smoothed over one per environment.
-      const double weight = std::min(1.0, static_cast<double>(totals.episodes) / batch_->size());
-      shown_score_ += weight * (metrics["score"] - shown_score_);
-    }
-    folder_->log(record_.steps, metrics);
-    const std::string headline = metrics.contains("loss") ? "loss" : "reward";
-    settings_.progress.update(
-        "training", std::min(1.0, record_.progress()),
-        fmt::format("{:.1f} M steps, {:.0f} k/s, {} {:.3f}, score {:.2f}",
-                    static_cast<double>(record_.steps) / 1e6, metrics["steps_per_s"] / 1e3,
-                    headline, metrics[headline], shown_score_));
+  /// Books a round. All ranks take the leader's clock, so that they end on the same round.
+  void account(double seconds) {
+    BatchTotals totals = batch_->take_totals();
+    const bool asked_to_stop = settings_.stop != nullptr && *settings_.stop;
+    std::array shared{static_cast<double>(totals.decisions),
+                      static_cast<double>(totals.control_steps),
+                      static_cast<double>(totals.episodes),
+                      totals.score,
+                      static_cast<double>(totals.faults.size()),
+                      ranks_.leads() ? seconds : 0,
+                      asked_to_stop ? 1.0 : 0.0};
+    ranks_.sum(shared);
+    ranks_.sum(totals.rewards);
+    const auto [decisions, control_steps, episodes, score, faults, clock, stops] = shared;
+    record_.steps += totals.decisions = std::llround(decisions);
+    record_.control_steps += totals.control_steps = std::llround(control_steps);
+    record_.seconds = clock;
+    stopped_ = stops > 0;
+    totals.episodes = std::llround(episodes);
+    totals.score = score;
+    totals.faults.resize(std::llround(faults),
+                         {.environment = -1, .term = "a value on another rank"});
+    if (ranks_.leads()) log_.add(totals);
   }
 
   [[nodiscard]] TensorFile current_policy() const {
@@ -229,16 +223,16 @@ class Run {
 
   const Catalog& catalog_;
   const TrainingSettings& settings_;
+  const Communicator& ranks_;
+  Progress progress_;
   RunRecord record_;
   Task task_;
   Schedule schedule_;
   std::shared_ptr<Trainer> trainer_;
+  RunLog log_;
   std::unique_ptr<Batch> batch_;
-  std::unique_ptr<RunFolder> folder_;
-  BatchTotals unlogged_;
-  std::set<std::string> earned_;
-  double shown_score_ = 0;
-  int faults_ = 0;
+  std::unique_ptr<RunFolder> folder_;  // The leader's only.
+  bool stopped_ = false;
 };
 
 }  // namespace

@@ -36,6 +36,10 @@ class Assets : public MeshLoader {
     return read_mesh(file, scale);
   }
 
+  [[nodiscard]] std::vector<Vec3> read_vertices(const Path& file) const override {
+    return assets::read_vertices(file);
+  }
+
   [[nodiscard]] Object make_object(const std::vector<TriangleMesh>& parts, float mass,
                                    bool convex) const override {
     if (convex) require_convex(parts);

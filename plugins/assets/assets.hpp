@@ -6,6 +6,7 @@ namespace deft::assets {
 
 /// As MeshLoader::read.
 std::vector<TriangleMesh> read_mesh(const Path& file, float scale);
+std::vector<Vec3> read_vertices(const Path& file);
 
 /// Of a closed mesh with unit density. The mass is negative if its faces point inwards.
 Inertia unit_inertia(const TriangleMesh& mesh);

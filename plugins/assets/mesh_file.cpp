@@ -1,5 +1,6 @@
 // Reads a mesh file and repairs what scans and exporters commonly leave: split vertices, holes and
 // faces that point inwards.
+#include <assimp/config.h>
 #include <assimp/postprocess.h>
 #include <assimp/scene.h>
 #include <fmt/format.h>
@@ -83,6 +84,28 @@ void close_holes(TriangleMesh& mesh) {
   }
 }
 
+/// Calls `use` on the file's scene, and puts the file's name before any InputError.
+template <class Use>
+auto with_scene(const Path& file, unsigned steps, Use use) {
+  std::string format = file.extension().string();
+  std::ranges::transform(format, format.begin(), [](unsigned char c) { return std::tolower(c); });
+  if (format != ".obj" && format != ".stl" && format != ".ply" && format != ".glb" &&
+      format != ".dae")
+    throw InputError(file.string() + ": a mesh must be an .obj, .stl, .ply, .glb or .dae file");
+  const std::string bytes = read_text(file, max_mesh_bytes);
+  try {
+    Assimp::Importer importer;
+    importer.SetPropertyBool(AI_CONFIG_IMPORT_COLLADA_IGNORE_UP_DIRECTION, true);
+    const aiScene* scene = importer.ReadFileFromMemory(
+        bytes.data(), bytes.size(), steps | aiProcess_ValidateDataStructure, &format[1]);
+    if (scene == nullptr)
+      throw InputError(fmt::format("not a mesh: {}", importer.GetErrorString()));
+    return use(*scene);
+  } catch (const InputError& error) {
+    throw InputError(fmt::format("{}: {}", file.string(), error.what()));
+  }
+}
+
 }  // namespace
 
 /// Sums the tetrahedra from a point near the mesh to each face.
@@ -106,24 +129,22 @@ Inertia unit_inertia(const TriangleMesh& mesh) {
           (spread.trace() * Eigen::Matrix3d::Identity() - spread).cast<float>()};
 }
 
+std::vector<Vec3> read_vertices(const Path& file) {
+  return with_scene(file, aiProcess_PreTransformVertices, [](const aiScene& scene) {
+    std::vector<Vec3> points;
+    for (const aiMesh* mesh : std::span(scene.mMeshes, scene.mNumMeshes)) {
+      for (const aiVector3D& at : std::span(mesh->mVertices, mesh->mNumVertices))
+        points.emplace_back(at.x, at.y, at.z);
+    }
+    return points;
+  });
+}
+
 std::vector<TriangleMesh> read_mesh(const Path& file, float scale) {
-  std::string format = file.extension().string();
-  std::ranges::transform(format, format.begin(), [](unsigned char c) { return std::tolower(c); });
-  if (format != ".obj" && format != ".stl" && format != ".ply" && format != ".glb")
-    throw InputError(file.string() + ": a mesh must be an .obj, .stl, .ply or .glb file");
-  std::string bytes = read_file(file, max_mesh_bytes);
-  if (bytes.starts_with("\xEF\xBB\xBF")) bytes.erase(0, 3);
-  try {
-    Assimp::Importer importer;
-    const aiScene* scene = importer.ReadFileFromMemory(
-        bytes.data(), bytes.size(), aiProcess_Triangulate | aiProcess_ValidateDataStructure,
-        &format[1]);
-    if (scene == nullptr)
-      throw InputError(fmt::format("not a mesh: {}", importer.GetErrorString()));
+  return with_scene(file, aiProcess_Triangulate, [scale](const aiScene& scene) {
     std::vector<TriangleMesh> parts;
     aiMatrix4x4 scaling;
-    gather_parts(*scene->mRootNode, *scene, aiMatrix4x4::Scaling(aiVector3D(scale), scaling),
-                 parts);
+    gather_parts(*scene.mRootNode, scene, aiMatrix4x4::Scaling(aiVector3D(scale), scaling), parts);
     if (parts.empty()) throw InputError("it has no triangles");
     TriangleMesh whole;
     for (TriangleMesh& part : parts) {
@@ -138,9 +159,7 @@ std::vector<TriangleMesh> read_mesh(const Path& file, float scale) {
       for (auto& corners : part.triangles) std::swap(corners[0], corners[1]);
     }
     return parts;
-  } catch (const InputError& error) {
-    throw InputError(fmt::format("{}: {}", file.string(), error.what()));
-  }
+  });
 }
 
 }  // namespace deft::assets

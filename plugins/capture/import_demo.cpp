@@ -13,8 +13,7 @@ class DemoImporter : public Importer {
     if (files.size() > 1) throw InputError("it holds several demos; name one of them");
     RawDemo raw = about(files[0], [&] { return read_raw_demo(files[0]); });
     Json& keys = raw.description;
-    const bool with_object =
-        keys.contains("mesh") || keys.contains("box") || keys.contains("shapes");
+    const bool with_object = names_object(keys);
     if (keys.value("mesh", Json()).is_string())
       keys["mesh"] =
           std::filesystem::absolute(files[0].parent_path() / keys["mesh"].get<std::string>())

@@ -21,8 +21,7 @@ bool holds_json(const Path& file) {
 
 /// As NumPy's savetxt writes it, with spaces or commas.
 Matrix read_matrix(const Path& file, int side) {
-  std::string text = read_file(file, max_small_file);
-  if (text.starts_with("\xEF\xBB\xBF")) text.erase(0, 3);
+  std::string text = read_text(file, max_small_file);
   std::ranges::replace_if(
       text,
       [](char letter) { return std::string_view(",;[]").find(letter) != std::string_view::npos; },

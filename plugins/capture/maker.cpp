@@ -18,7 +18,7 @@ class Making {
       : request_(request), description_(std::move(description)) {
     request.describe(description_);
     const Entry root(description_, "");
-    if (root.has("mesh") || root.has("box") || root.has("shapes")) {
+    if (names_object(description_)) {
       request.settings.progress.update("preparing the mesh", 0);
       model_ = load_object(request.catalog, description_, {});
     }
@@ -28,8 +28,7 @@ class Making {
   [[nodiscard]] const CenteredObject* model() const { return model_ ? &*model_ : nullptr; }
   [[nodiscard]] const Object* object() const { return model_ ? &model_->object : nullptr; }
   [[nodiscard]] float metres_per_mesh_unit() const {
-    return std::array{1.F, 0.01F,
-                      0.001F}[Entry(description_, "").choice("mesh_units", {"m", "cm", "mm"})];
+    return deft::metres_per_mesh_unit(description_);
   }
 
   /// Makes the folder, once there is something to put in it.
@@ -38,10 +37,7 @@ class Making {
     Motion motion = refine(capture, object(), request_.palm_length);
     if (std::ranges::count(motion.frames, Motion::Basis::seen, &Motion::Frame::basis) == 0)
       throw InputError("no frame's estimates fit one hand moving smoothly");
-    std::error_code error;
-    if (std::filesystem::create_directories(request_.settings.out, error); error)
-      throw InputError(
-          fmt::format("cannot create {}: {}", request_.settings.out.string(), error.message()));
+    make_folder(request_.settings.out);
     return motion;
   }
 
@@ -131,11 +127,8 @@ class Maker : public DemoMaker {
         return frame.seconds < request.from || frame.seconds > request.to;
       });
       if (capture.frames.empty() ||
-          capture.frames.back().seconds - capture.frames.front().seconds > max_demo_seconds) {
-        throw InputError(fmt::format(
-            "it lasts {:.1f} s; choose a part of up to {} s with --set from=S --set to=S", length,
-            max_demo_seconds));
-      }
+          capture.frames.back().seconds - capture.frames.front().seconds > max_demo_seconds)
+        refuse_length(length);
       Making making(request, capture.description);
       for (Capture::Frame& frame : capture.frames) {
         if (!frame.object) continue;

@@ -1,5 +1,7 @@
 #include "request.hpp"
 
+#include <fmt/format.h>
+
 #include <deft/error.hpp>
 
 namespace deft::capture {
@@ -10,7 +12,7 @@ constexpr std::array passed_keys{"box", "shapes", "mesh_units", "mass", "starts_
 
 Options options_from(const std::vector<std::string>& settings) {
   Options options;
-  for (const std::string& setting : settings) options.set(setting);
+  options.set(settings);
   return options;
 }
 
@@ -23,15 +25,19 @@ Request::Request(const Catalog& catalog, const DemoMakingSettings& settings)
       from(options.number("from", 0, non_negative)),
       to(options.number("to", 1e6, {.low = from})),
       palm_length(options.has("palm_length") ? options.number("palm_length", 0, {0.04, 0.16}) : 0) {
-  namespace fs = std::filesystem;
   for (const char* key : passed_keys) options.ignore(key);
   for (const char* key : {"palm_length", "up"}) options.ignore(key);
   if (options.has("up")) {
     up = Vec3(options.numbers("up", {0, 0, 1}).data()).normalized();
     if (!(up->norm() > 0.5F)) options.fail("up", "it is no direction");
   }
-  if (fs::exists(settings.out) && !(fs::is_directory(settings.out) && fs::is_empty(settings.out)))
-    throw InputError(settings.out.string() + ": already exists; choose another --out");
+  check_new_folder(settings.out);
+}
+
+void refuse_length(double seconds) {
+  throw InputError(
+      fmt::format("it lasts {:.1f} s; choose a part of up to {} s with --set from=S --set to=S",
+                  seconds, max_demo_seconds));
 }
 
 void Request::describe(Json& description) const {

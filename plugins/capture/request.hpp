@@ -19,4 +19,7 @@ struct Request {
   std::optional<Vec3> up;
 };
 
+/// For a recording whose chosen part is empty or too long.
+[[noreturn]] void refuse_length(double seconds);
+
 }  // namespace deft::capture

@@ -63,11 +63,7 @@ Footage Watcher::watch(const CenteredObject* object, float metres_per_mesh_unit)
       catalog.make<VideoReader>("ffmpeg", {sources.input, sources.depth, depth_unit_});
   const std::vector<double>& times = video->times();
   const double end = std::min(times.back(), request_.to);
-  if (end - request_.from > max_demo_seconds || end <= request_.from) {
-    throw InputError(
-        fmt::format("it lasts {:.1f} s; choose a part of up to {} s with --set from=S --set to=S",
-                    times.back(), max_demo_seconds));
-  }
+  if (end - request_.from > max_demo_seconds || end <= request_.from) refuse_length(times.back());
   std::optional<Keypoints> given;
   std::shared_ptr<HandEstimator> estimator;
   if (sources.keypoints.empty()) {

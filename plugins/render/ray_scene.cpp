@@ -1,6 +1,6 @@
 #include "ray_scene.hpp"
 
-#include <stdexcept>
+#include <mesh_rays.hpp>
 
 namespace deft::render {
 namespace {
@@ -10,17 +10,9 @@ RTCRay make_ray(const Vec3& origin, const Vec3& direction) {
           unlimited,  ~0U,        0,          0};
 }
 
-template <class Item>
-void fill_buffer(RTCGeometry geometry, RTCBufferType type, RTCFormat format,
-                 const std::vector<Item>& items) {
-  std::ranges::copy(items, static_cast<Item*>(rtcSetNewGeometryBuffer(geometry, type, 0, format,
-                                                                      sizeof(Item), items.size())));
-}
-
 }  // namespace
 
-RayScene::RayScene(const Scene& scene) : device_(rtcNewDevice(nullptr), rtcReleaseDevice) {
-  if (!device_) throw std::runtime_error("Embree did not start");
+RayScene::RayScene(const Scene& scene) : device_(start_embree()) {
   world_.reset(rtcNewScene(device_.get()), rtcReleaseScene);
   const auto add_shapes = [this](Part part, const std::vector<Shape>& shapes) {
     for (const Shape& shape : shapes) add({part, shape}, tessellate(shape));
@@ -35,19 +27,11 @@ RayScene::RayScene(const Scene& scene) : device_(rtcNewDevice(nullptr), rtcRelea
 }
 
 void RayScene::add(const Surface& surface, const TriangleMesh& mesh) {
-  RTCGeometry triangles = rtcNewGeometry(device_.get(), RTC_GEOMETRY_TYPE_TRIANGLE);
-  fill_buffer(triangles, RTC_BUFFER_TYPE_VERTEX, RTC_FORMAT_FLOAT3, mesh.vertices);
-  fill_buffer(triangles, RTC_BUFFER_TYPE_INDEX, RTC_FORMAT_UINT3, mesh.triangles);
-  rtcCommitGeometry(triangles);
-  RTCScene local = rtcNewScene(device_.get());
-  rtcAttachGeometry(local, triangles);
-  rtcCommitScene(local);
   RTCGeometry instance = rtcNewGeometry(device_.get(), RTC_GEOMETRY_TYPE_INSTANCE);
-  rtcSetGeometryInstancedScene(instance, local);
+  rtcSetGeometryInstancedScene(instance, scene_of(device_.get(), mesh).get());
   rtcAttachGeometryByID(world_.get(), instance, surfaces_.size());
   rtcReleaseGeometry(instance);
-  rtcReleaseScene(local);
-  rtcReleaseGeometry(triangles);
+
   surfaces_.push_back(surface);
 }
 

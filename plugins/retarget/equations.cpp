@@ -2,6 +2,7 @@
 
 #include <Eigen/Cholesky>
 #include <deft/kinematics.hpp>
+#include <utility>
 
 namespace deft::retargeting {
 namespace {
@@ -95,14 +96,24 @@ void Equations::tie(int joint, float goal, float weight) {
 
 Joints Equations::stepped(float damping, const Joints& lower, const Joints& upper) const {
   Eigen::MatrixXd curvature = curvature_;
+  Eigen::VectorXd gradient = gradient_;
+  for (const auto& [follower, leader, ratio, offset] : robot_->couplings) {
+    curvature.row(leader) += ratio * curvature.row(follower);
+    curvature.col(leader) += ratio * curvature.col(follower);
+    curvature.row(follower).setZero();
+    curvature.col(follower).setZero();
+    gradient[leader] += ratio * std::exchange(gradient[follower], 0);
+  }
   curvature.diagonal().array() += damping;
   for (int joint = 0; joint < joints_.size(); ++joint) {
-    if (gradient_[joint] > 0 ? joints_[joint] <= lower[joint] : joints_[joint] >= upper[joint])
+    if (gradient[joint] > 0 ? joints_[joint] <= lower[joint] : joints_[joint] >= upper[joint])
       curvature(joint, joint) = 1e12;  // It stays at the bound that it is pressed against.
   }
-  Eigen::VectorXd step = curvature.llt().solve(-gradient_);
+  Eigen::VectorXd step = curvature.llt().solve(-gradient);
   step *= step_limit / std::max(step_limit, step.cwiseAbs().maxCoeff());
-  return (joints_ + step.cast<float>()).cwiseMax(lower).cwiseMin(upper);
+  Joints moved = (joints_ + step.cast<float>()).cwiseMax(lower).cwiseMin(upper);
+  apply_couplings(*robot_, moved);
+  return moved;
 }
 
 }  // namespace deft::retargeting

@@ -203,6 +203,7 @@ double HandFit::minimize(const std::function<void(Equations&)>& add_terms, int i
   Equations current = blank_;
   Equations trial = blank_;
   joints = joints.cwiseMax(lower_).cwiseMin(upper_);
+  apply_couplings(robot_, joints);
   evaluate(joints, current);
   float damping = 0.01F;
   for (int iteration = 0; iteration < iterations; ++iteration) {

@@ -48,9 +48,10 @@ void pace(const Robot& robot, const Reference& reference, std::vector<float>& du
       for (const int joint : arm_joints) {
         const float change = (frame < intervals ? steps(frame, joint) / after : 0) -
                              (frame > 0 ? steps(frame - 1, joint) / before : 0);
-        const float limit =
-            std::min(most_acceleration,
-                     effort_share * robot.actuators[joint].effort / robot.joints[joint].armature);
+        const float limit = std::min(
+            most_acceleration,
+            effort_share * std::ranges::find(robot.actuators, joint, &Actuator::joint)->effort /
+                robot.joints[joint].armature);
         excess = std::max(excess, std::abs(change) / ((before + after) / 2) / limit);
       }
       const float stretch = std::pow(excess, 0.15F);

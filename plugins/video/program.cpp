@@ -21,18 +21,6 @@ namespace {
 
 }  // namespace
 
-Scratch::Scratch(const Path& parent) {
-  std::string name = (parent / ".deft-video-XXXXXX").string();
-  if (mkdtemp(name.data()) == nullptr)
-    throw_system_error(errno, "cannot write in " + parent.string());
-  path_ = name;
-}
-
-Scratch::~Scratch() {
-  std::error_code ignored;
-  std::filesystem::remove_all(path_, ignored);
-}
-
 Program::Program(const std::string& arguments, const Scratch& folder) {
   std::istringstream line(arguments);
   std::vector<std::string> words{std::istream_iterator<std::string>(line), {}};

@@ -1,28 +1,15 @@
 // ffmpeg is called as a program: the usual builds are GPL, so deft does not link it.
 #pragma once
 
-#include <deft/files.hpp>
+#include <deft/scratch.hpp>
 #include <span>
 #include <string>
 #include <vector>
 
 namespace deft::video {
 
-/// A folder that is removed with all that it holds. Programs run inside it, so no name or text of
-/// the user's appears in their arguments.
-class Scratch {
- public:
-  explicit Scratch(const Path& parent);
-  Scratch(const Scratch&) = delete;
-  Scratch& operator=(const Scratch&) = delete;
-  ~Scratch();
-  [[nodiscard]] const Path& path() const { return path_; }
-
- private:
-  Path path_;
-};
-
-/// A running program, whose standard input and output are this object.
+/// A running program, whose standard input and output are this object. It runs inside a Scratch, so
+/// no name or text of the user's appears in its arguments.
 class Program {
  public:
   /// `arguments` are separated by spaces.

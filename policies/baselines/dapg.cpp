@@ -16,6 +16,8 @@ class Dapg : public learning::Ppo {
         first_weight_(context.options.number("demo_weight", 100, non_negative)),
         fading_(context.options.number("demo_fading", 0.1, unit_interval)) {}
 
+  [[nodiscard]] bool joins_ranks() const override { return false; }
+
   Metrics iterate(Batch& batch, double progress) override {
     const float cloned = static_cast<float>(progress) / cloning_share_;
     if (cloned < 1)

@@ -20,6 +20,8 @@ class ManipTrans : public learning::Ppo {
     };
   }
 
+  [[nodiscard]] bool joins_ranks() const override { return false; }
+
   Metrics iterate(Batch& batch, double progress) override {
     const float imitated = static_cast<float>(progress) / imitation_share_;
     if (imitated >= 1 || agent.decisions > 0)

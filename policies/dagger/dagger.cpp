@@ -17,15 +17,17 @@ constexpr double most_buffer_bytes = 5e9;
 
 /// The recipe's "dagger" section. docs/student.md explains each key.
 struct DaggerSettings {
-  explicit DaggerSettings(const Options& options)
+  /// The rollout, buffer and minibatch are this rank's part of the recipe's.
+  DaggerSettings(const Options& options, const Communicator& ranks)
       : environments(options.integer("environments", 256, {1, 65'536})),
-        rollout(options.integer("rollout", 2048, {1, 1 << 20})),
+        rollout(ranks.share(options.integer("rollout", 2048, {1, 1 << 20}))),
         rounds(options.integer("rounds", 0, non_negative)),
         mixing_decay(options.number("mixing_decay", 0.97, unit_interval)),
-        buffer(options.integer("buffer", 200'000, {1, 1 << 26})),
+        buffer(ranks.share(options.integer("buffer", 200'000, {1, 1 << 26}))),
         epochs(options.number("epochs", 3, {0.01, 1000})),
         over_buffer(options.choice("epoch", {"rollout", "buffer"}) == "buffer"),
-        minibatch(options.integer("minibatch", 512, {shards, 1 << 16})),
+        minibatch(
+            std::max(shards, ranks.share(options.integer("minibatch", 512, {shards, 1 << 16})))),
         muon(options.choice("optimizer", {"muon", "adam"}) == "muon"),
         learning_rate(options.number("learning_rate", 0.003, {0, 1})),
         decaying(options.choice("schedule", {"linear", "constant"}) == "linear"),
@@ -47,21 +49,22 @@ struct DaggerSettings {
 class Dagger : public Trainer {
  public:
   explicit Dagger(const Context& context)
-      : settings_(context.options),
+      : settings_(context.options, context.ranks),
+        ranks_(context.ranks),
+        acting_(Compute::choose(context.options, "cpu")),
+        learning_(Compute::choose(context.options, context.device)),
         teachers_(context.task, context.options),
         inputs_(context.task.actor().size()),
         actions_(context.task.action_size()),
-        environments_(
-            for_all_scenes(settings_.environments, context.task.prototype().scene_count())),
+        environments_(own_environments(settings_.environments, context)),
         horizon_((settings_.rollout + environments_ - 1) / environments_),
         network_(context.options, context.task.actor(), actions_),
         parameters_(network_.parameter_count()),
         optimizer_(network_.parameter_count(),
-                   settings_.muon ? network_.inner_layers() : std::vector<Mlp::Layer>{}),
+                   settings_.muon ? network_.inner_layers() : std::vector<Mlp::Layer>{}, learning_),
         observations_(network_.vector_size()),
         random_(context.seed),
         gradients_(shards, Vector(parameters_.size())) {
-    require_cpu(context);
     const Eigen::Index rows = std::max(settings_.buffer, horizon_ * environments_);
     if (const double bytes = 4.0 * static_cast<double>(rows) * (inputs_ + actions_);
         bytes > most_buffer_bytes) {
@@ -74,6 +77,7 @@ class Dagger : public Trainer {
     network_.initialize(parameters_, draws);
   }
 
+  [[nodiscard]] bool joins_ranks() const override { return true; }
   [[nodiscard]] int environments() const override { return environments_; }
   [[nodiscard]] bool learns() const override {
     return settings_.rounds == 0 || rounds_ < settings_.rounds || updates_left_ > 0;
@@ -81,6 +85,7 @@ class Dagger : public Trainer {
 
   /// Epochs over a large buffer take minutes, so a round may be spread over many calls.
   Metrics iterate(Batch& batch, double progress) override {
+    share_parameters(parameters_, ranks_);
     if (updates_left_ == 0) {
       collect(batch);
       const auto epoch =
@@ -97,6 +102,7 @@ class Dagger : public Trainer {
     for (int update = 0; update < updates; ++update)
       loss += learn(rate) / static_cast<float>(updates);
     updates_left_ -= updates;
+    ranks_.sum(std::span(&loss, 1));
     return {{"loss", loss}, {"dagger/mixing", mixing(rounds_ - 1)}, {"dagger/rounds", rounds_}};
   }
 
@@ -138,6 +144,7 @@ class Dagger : public Trainer {
     const float share = mixing(rounds_++);
     parallel_for(static_cast<int>(batch.blocks().size()), [&](int block) {
       static thread_local StudentNetwork::Pass pass;
+      pass.use(acting_);
       const auto [first, count] = batch.blocks()[block];
       Matrix actions(count, actions_);
       for (int step = 0; step < horizon_; ++step) {
@@ -155,21 +162,24 @@ class Dagger : public Trainer {
       }
     });
     collected_ += Eigen::Index{horizon_} * batch.size();
-    observations_.add(batch.observations().leftCols(network_.vector_size()));
+    Moments seen(network_.vector_size());
+    seen.add(batch.observations().leftCols(network_.vector_size()));
+    observations_.add(seen.over(ranks_));
   }
 
-  /// One step on a random minibatch. Returns its mean squared error.
+  /// One step on a random minibatch. Returns this rank's part of its mean squared error.
   float learn(float rate) {
     const Normalizer normalizer(observations_);
     const int rows = settings_.minibatch / shards;
-    const auto values = static_cast<float>(rows * shards * actions_);
+    const auto values = static_cast<float>(rows * shards * actions_ * ranks_.size());
     const Random draws = random_.fork(optimizer_.steps + 1);
     std::array<float, shards> losses{};
     parallel_for(shards, [&](int shard) {
       static thread_local StudentNetwork::Pass pass;
       static thread_local Matrix drawn;
       static thread_local Matrix errors;
-      Random random = draws.fork(shard);
+      pass.use(learning_);
+      Random random = draws.fork(ranks_.rank() * shards + shard);
       drawn.resize(rows, examples_.cols());
       for (auto row : drawn.rowwise()) row = examples_.row(random.below(kept()));
       errors = network_.forward(parameters_, normalizer, drawn, pass) - drawn.rightCols(actions_);
@@ -179,15 +189,16 @@ class Dagger : public Trainer {
     });
     Vector& gradient = gradients_.front();
     for (const Vector& part : std::span(gradients_).subspan(1)) gradient += part;
-    const float norm = gradient.norm();
-    if (!std::isfinite(norm)) throw std::runtime_error("the student's gradient is not finite");
-    if (norm > settings_.max_gradient_norm) gradient *= settings_.max_gradient_norm / norm;
+    share_gradient(gradient, ranks_);
+    clip_gradient(gradient, settings_.max_gradient_norm);
     parameters_ *= 1 - rate * settings_.weight_decay;
     optimizer_.step(parameters_, gradient, rate);
     return Eigen::Map<Vector>(losses.data(), shards).sum();
   }
 
   DaggerSettings settings_;
+  const Communicator& ranks_;
+  Compute acting_, learning_;
   Teachers teachers_;
   int inputs_, actions_, environments_, horizon_;
   StudentNetwork network_;

@@ -17,6 +17,8 @@ class StudentNetwork {
     PointNet::Pass cloud;
     Mlp::Pass head;
     Matrix inputs, input_gradient;
+
+    void use(Compute compute) { head.compute = cloud.each.compute = cloud.last.compute = compute; }
   };
 
   /// Reads the shape from the recipe's "dagger" section.

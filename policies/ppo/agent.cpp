@@ -32,7 +32,8 @@ Agent::Agent(const Settings& settings, const Task& task, Random random)
       critic(actor.end(), task.critic().size(), settings.critic, 1, settings.activation),
       parameters(critic.end() + actions),
       optimizer(critic.end() + actions,
-                settings.muon ? hidden_layers(actor, critic) : std::vector<Mlp::Layer>{}),
+                settings.muon ? hidden_layers(actor, critic) : std::vector<Mlp::Layer>{},
+                settings.learning),
       observations(task.critic().size()),
       adaptive_rate(settings.learning_rate) {
   actor.initialize(parameters, 0.01F, random);

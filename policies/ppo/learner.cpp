@@ -6,20 +6,23 @@
 namespace deft::learning {
 namespace {
 
-constexpr int shard_rows = 512;
+constexpr std::size_t cpu_shard_rows = 512;  // Their activations stay in the second cache.
+constexpr std::size_t gpu_shard_rows = 8192;
 constexpr float mean_limit = 1.1F;  // Beyond it, mean_bound penalises the actor's mean.
 constexpr float value_scale_rate = 0.1F;
 
 template <class Function>
-std::pair<float, float> mean_and_deviation(const std::vector<Sample>& samples, Function value_of) {
-  double sum = 0;
-  double squares = 0;
+std::pair<float, float> mean_and_deviation(const std::vector<Sample>& samples,
+                                           const Communicator& ranks, Function value_of) {
+  std::array<double, 2> sums{};
+  auto& [sum, squares] = sums;
   for (const Sample& sample : samples) {
     const double value = value_of(sample);
     sum += value;
     squares += value * value;
   }
-  const auto count = static_cast<double>(samples.size());
+  ranks.sum(sums);
+  const auto count = static_cast<double>(samples.size() * ranks.size());
   return {sum / count,
           std::sqrt(std::max(0.0, squares / count - sum * sum / (count * count))) + 1e-6};
 }
@@ -41,8 +44,10 @@ void adapt_rate(Agent& agent, double kl) {
 }  // namespace
 
 void Learner::Shard::differentiate(const Agent& agent, const Rollout& rollout,
-                                   std::span<const int> samples, Scale scale, float weight) {
+                                   std::span<const int> samples, Scale scale) {
   const Settings& settings = agent.settings;
+  const float weight = scale.weight;
+  actor.compute = critic.compute = settings.learning;
   const auto rows = std::ssize(samples);
   inputs.resize(rows, rollout.observations.cols());
   for (Eigen::Index row = 0; row < rows; ++row)
@@ -110,63 +115,78 @@ const Vector& Learner::gradient(const Agent& agent, const Rollout& rollout,
                                 std::span<const int> minibatch, Scale scale, Losses& losses) {
   constexpr std::size_t most_shards = 32;
   const std::size_t size = minibatch.size();
+  const std::size_t shard_rows = agent.settings.learning.cuda ? gpu_shard_rows : cpu_shard_rows;
   const std::size_t count =
-      std::min(size, std::clamp<std::size_t>(size / shard_rows, 2, most_shards));
-  if (shards_.size() < count) shards_.resize(count);
+      std::min(size, std::clamp<std::size_t>((size + shard_rows / 2) / shard_rows, 2, most_shards));
+  shards_.resize(std::max({shards_.size(), count, std::size_t{1}}));
   parallel_for(static_cast<int>(count), [&](int shard) {
     const std::size_t begin = shard * size / count;
-    shards_[shard].differentiate(agent, rollout,
-                                 minibatch.subspan(begin, (shard + 1) * size / count - begin),
-                                 scale, 1 / static_cast<float>(size));
+    shards_[shard].differentiate(
+        agent, rollout, minibatch.subspan(begin, (shard + 1) * size / count - begin), scale);
   });
   Vector& sum = shards_[0].gradient;
+  if (count == 0) sum.setZero(agent.parameters.size());
   for (const Shard& shard : std::span(shards_).first(count)) {
     if (&shard.gradient != &sum) sum += shard.gradient;
     losses = {losses.kl + shard.losses.kl, losses.value_error + shard.losses.value_error,
               losses.clipped + shard.losses.clipped};
   }
+  share_gradient(sum, ranks_);
   if (add_loss) add_loss(sum);
-  const float norm = sum.norm();
-  if (!std::isfinite(norm))
-    throw std::runtime_error("the gradient is not finite; are the rewards far too large?");
-  if (norm > agent.settings.max_gradient_norm) sum *= agent.settings.max_gradient_norm / norm;
+  clip_gradient(sum, agent.settings.max_gradient_norm);
   return sum;
+}
+
+/// Each environment shuffles its own samples and deals them round the minibatches, so where a
+/// sample goes does not depend on which rank has it.
+void Learner::deal(const Rollout& rollout, int horizon, const Random& random) {
+  const int count = static_cast<int>(minibatches_.size());
+  for (std::vector<int>& minibatch : minibatches_) minibatch.clear();
+  std::vector<int> samples(horizon);
+  for (int row = 0; const int environment : rollout.environments) {
+    Random draws = random.fork(environment);
+    std::iota(samples.begin(), samples.end(), horizon * row++);
+    for (int left = horizon; left > 1; --left)
+      std::swap(samples[left - 1], samples[draws.below(left)]);
+    // Following on keeps the sizes equal, but would tie scenes to minibatches if a hand of samples
+    // did not go all the way round.
+    int next = horizon >= count ? environment * horizon : draws.below(count);
+    for (const int sample : samples) minibatches_[next++ % count].push_back(sample);
+  }
 }
 
 Metrics Learner::learn(Agent& agent, const Rollout& rollout, double progress, Random random) {
   const Settings& settings = agent.settings;
   const auto [advantage_mean, advantage_deviation] =
-      mean_and_deviation(rollout.samples, std::mem_fn(&Sample::advantage));
+      mean_and_deviation(rollout.samples, ranks_, std::mem_fn(&Sample::advantage));
   if (settings.normalize_values) {
-    const auto [mean, deviation] = mean_and_deviation(
-        rollout.samples, [](const Sample& sample) { return sample.value + sample.advantage; });
+    const auto [mean, deviation] =
+        mean_and_deviation(rollout.samples, ranks_,
+                           [](const Sample& sample) { return sample.value + sample.advantage; });
     agent.rescale_values(std::lerp(agent.value_mean, mean, value_scale_rate),
                          std::lerp(agent.value_deviation, deviation, value_scale_rate));
   }
-  const std::size_t size = rollout.samples.size();
-  const std::size_t minibatches = std::max<std::size_t>(1, size / settings.minibatch);
-  order_.resize(size);
-  std::iota(order_.begin(), order_.end(), 0);
-  Losses losses;
+  const std::size_t size = rollout.samples.size() * ranks_.size();
+  minibatches_.resize(std::max<std::size_t>(1, size / settings.minibatch));
+  const Scale scale{static_cast<float>(minibatches_.size()) / static_cast<float>(size),
+                    advantage_mean, advantage_deviation};
+  std::array<double, 3> means{};
+  const auto& [kl, value_error, clipped] = means;
   for (int epoch = 0; epoch < settings.epochs; ++epoch) {
-    for (int left = static_cast<int>(size); left > 1; --left)
-      std::swap(order_[left - 1], order_[random.below(left)]);
-    losses = {};
-    for (std::size_t part = 0; part < minibatches; ++part) {
-      const std::size_t begin = part * size / minibatches;
-      const auto minibatch =
-          std::span(order_).subspan(begin, (part + 1) * size / minibatches - begin);
-      agent.optimizer.step(
-          agent.parameters,
-          gradient(agent, rollout, minibatch, {advantage_mean, advantage_deviation}, losses),
-          learning_rate(agent, progress));
+    deal(rollout, settings.horizon, random.fork(epoch));
+    Losses losses;
+    for (const std::vector<int>& minibatch : minibatches_) {
+      agent.optimizer.step(agent.parameters, gradient(agent, rollout, minibatch, scale, losses),
+                           learning_rate(agent, progress));
     }
-    adapt_rate(agent, losses.kl / static_cast<double>(size));
+    means = {losses.kl, losses.value_error, losses.clipped};
+    ranks_.sum(means);
+    for (double& mean : means) mean /= static_cast<double>(size);
+    adapt_rate(agent, kl);
   }
-  const auto count = static_cast<double>(size);
-  return {{"ppo/kl", losses.kl / count},
-          {"ppo/value_loss", losses.value_error / count},
-          {"ppo/clipped", losses.clipped / count},
+  return {{"ppo/kl", kl},
+          {"ppo/value_loss", value_error},
+          {"ppo/clipped", clipped},
           {"ppo/sigma", agent.sigma().mean()},
           {"ppo/learning_rate", learning_rate(agent, progress)}};
 }

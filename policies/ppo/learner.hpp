@@ -7,7 +7,7 @@
 namespace deft::learning {
 
 /// Improves an Agent on a Rollout. Each minibatch is split into shards whose number does not depend
-/// on the threads, so neither does the result.
+/// on the threads, so neither does the result. Ranks change it by rounding only.
 class Learner {
  public:
   /// Sums over samples.
@@ -17,14 +17,16 @@ class Learner {
     double clipped = 0;
   };
 
+  explicit Learner(const Communicator& ranks = alone()) : ranks_(ranks) {}
+
   Metrics learn(Agent& agent, const Rollout& rollout, double progress, Random random);
 
-  /// The gradient of the mean loss over the samples listed, with advantages as they stand in
-  /// `scale`.
   struct Scale {
+    float weight = 1;  ///< Of one sample in the loss.
     float advantage_mean = 0;
     float advantage_deviation = 1;
   };
+  /// The gradient of the loss over the samples listed, on all ranks.
   const Vector& gradient(const Agent& agent, const Rollout& rollout, std::span<const int> minibatch,
                          Scale scale, Losses& losses);
 
@@ -39,11 +41,14 @@ class Learner {
     Losses losses;
 
     void differentiate(const Agent& agent, const Rollout& rollout, std::span<const int> samples,
-                       Scale scale, float weight);
+                       Scale scale);
   };
 
+  void deal(const Rollout& rollout, int horizon, const Random& random);
+
+  const Communicator& ranks_;
   std::vector<Shard> shards_;
-  std::vector<int> order_;
+  std::vector<std::vector<int>> minibatches_;
 };
 
 }  // namespace deft::learning

@@ -1,9 +1,12 @@
 #pragma once
 
 #include <deft/random.hpp>
+#include <memory>
 #include <span>
 #include <string>
 #include <vector>
+
+#include "compute.hpp"
 
 namespace deft::learning {
 
@@ -27,9 +30,11 @@ class Mlp {
   };
   /// One thread's activations.
   struct Pass {
-    std::vector<Matrix> outputs;
-    std::vector<Matrix> sums;  ///< Before LayerNorm.
-    std::vector<Matrix> gradients;
+    struct Tensors;
+
+    Compute compute{};
+    Matrix result{};
+    std::shared_ptr<Tensors> tensors{};  ///< Made on first use.
   };
 
   /// Its parameters start at `offset` in the flat vector. `activation` is "elu" or "relu".
@@ -53,6 +58,6 @@ class Mlp {
 };
 
 /// Replaces a matrix by nearly the closest one whose singular values are all 1.
-void orthogonalize(MatrixView matrix);
+void orthogonalize(MatrixView matrix, Compute compute);
 
 }  // namespace deft::learning

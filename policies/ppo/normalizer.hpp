@@ -1,6 +1,7 @@
 #pragma once
 
 #include <deft/math.hpp>
+#include <deft/services/communicator.hpp>
 
 namespace deft::learning {
 
@@ -31,6 +32,20 @@ struct Moments {
     const Eigen::ArrayXd shift = other.mean - mean;
     mean += share * shift;
     variance += share * (other.variance - variance) + share * (1 - share) * shift.square();
+  }
+
+  /// Those of all ranks' rows together.
+  [[nodiscard]] Moments over(const Communicator& ranks) const {
+    if (ranks.size() == 1) return *this;
+    const Eigen::Index columns = mean.size();
+    Eigen::ArrayXd sums(2 * columns + 1);
+    sums << count * mean, count * (variance + mean.square()), count;
+    ranks.sum(std::span(sums.data(), sums.size()));
+    Moments all(columns);
+    all.count = sums[2 * columns];
+    all.mean = sums.head(columns) / all.count;
+    all.variance = (sums.segment(columns, columns) / all.count - all.mean.square()).max(0);
+    return all;
   }
 };
 

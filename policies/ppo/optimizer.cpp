@@ -12,10 +12,11 @@ constexpr float typical_adam_step = 0.2F;  // Root mean square, in learning rate
 
 }  // namespace
 
-Optimizer::Optimizer(int size, std::vector<Mlp::Layer> orthogonal)
+Optimizer::Optimizer(int size, std::vector<Mlp::Layer> orthogonal, Compute compute)
     : momentum(Vector::Zero(size)),
       energy(Vector::Zero(size)),
-      orthogonal_(std::move(orthogonal)) {}
+      orthogonal_(std::move(orthogonal)),
+      compute_(compute) {}
 
 void Optimizer::step(Vector& parameters, const Vector& gradient, float learning_rate) {
   const auto count = static_cast<float>(++steps);
@@ -29,10 +30,26 @@ void Optimizer::step(Vector& parameters, const Vector& gradient, float learning_
         momentum_decay * momentum.segment(start, end - start) +
         (1 - momentum_decay) * gradient.segment(start, end - start);
     Eigen::Map<Matrix> weights(&update_[start], outputs, inputs);
-    orthogonalize(weights);
+    orthogonalize(weights, compute_);
     weights *= typical_adam_step * std::sqrt(static_cast<float>(std::max(inputs, outputs)));
   });
   parameters -= learning_rate * update_;
+}
+
+void share_gradient(Vector& gradient, const Communicator& ranks) {
+  ranks.sum(std::span(gradient.data(), gradient.size()));
+}
+
+void clip_gradient(Vector& gradient, float max_norm) {
+  const float norm = gradient.norm();
+  if (!std::isfinite(norm))
+    throw std::runtime_error(
+        "the gradient is not finite; are the rewards or the learning rate far too large?");
+  if (norm > max_norm) gradient *= max_norm / norm;
+}
+
+void share_parameters(Vector& parameters, const Communicator& ranks) {
+  ranks.broadcast(std::span(parameters.data(), parameters.size()));
 }
 
 }  // namespace deft::learning

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <deft/services/communicator.hpp>
 #include <vector>
 
 #include "network.hpp"
@@ -11,7 +12,7 @@ namespace deft::learning {
 /// their momentum, orthogonalised, and scaled to the size of a typical Adam step.
 class Optimizer {
  public:
-  Optimizer(int size, std::vector<Mlp::Layer> orthogonal);
+  Optimizer(int size, std::vector<Mlp::Layer> orthogonal, Compute compute = {});
 
   void step(Vector& parameters, const Vector& gradient, float learning_rate);
 
@@ -21,7 +22,16 @@ class Optimizer {
 
  private:
   std::vector<Mlp::Layer> orthogonal_;
+  Compute compute_;
   Vector update_;
 };
+
+/// Sums `gradient` over the ranks.
+void share_gradient(Vector& gradient, const Communicator& ranks);
+/// Throws if it is not finite.
+void clip_gradient(Vector& gradient, float max_norm);
+/// Gives every rank the leader's parameters. Equal updates would do the same, but for processors
+/// that round differently.
+void share_parameters(Vector& parameters, const Communicator& ranks);
 
 }  // namespace deft::learning

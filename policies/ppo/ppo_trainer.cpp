@@ -5,15 +5,16 @@
 namespace deft::learning {
 
 Ppo::Ppo(const Context& context)
-    : settings(context.task.options().section("ppo")),
+    : settings(context.task.options().section("ppo"), context.device),
       random(context.seed),
       agent(settings, context.task, random),
-      environments_(for_all_scenes(settings.environments, context.task.prototype().scene_count())),
-      first_interval_(context.task.decision_interval()) {
-  require_cpu(context);
-}
+      learner(context.ranks),
+      ranks_(context.ranks),
+      environments_(own_environments(settings.environments, context)),
+      first_interval_(context.task.decision_interval()) {}
 
 Metrics Ppo::iterate(Batch& batch, double progress) {
+  share_parameters(agent.parameters, ranks_);
   const auto shortened = std::ranges::count_if(settings.shorten_interval_at, [this](int millions) {
     return agent.decisions >= millions * 1'000'000LL;
   });
@@ -22,13 +23,13 @@ Metrics Ppo::iterate(Batch& batch, double progress) {
   const Stopwatch clock;
   const Moments seen = rollout.collect(agent, batch, draws.fork(0));
   const double collect_seconds = clock.seconds();
-  agent.decisions += std::ssize(rollout.samples);
+  agent.decisions += std::ssize(rollout.samples) * ranks_.size();
 
   // The first rollout only finds the observations' scale.
   Metrics metrics = agent.observations.count > 0
                         ? learner.learn(agent, rollout, progress, draws.fork(1))
                         : Metrics{};
-  agent.observations.add(seen);
+  agent.observations.add(seen.over(ranks_));
   metrics["ppo/learning_share"] = 1 - collect_seconds / clock.seconds();
   metrics["ppo/decision_interval"] = batch.decision_interval();
   return metrics;

@@ -11,6 +11,7 @@ class Ppo : public Trainer {
  public:
   explicit Ppo(const Context& context);
 
+  [[nodiscard]] bool joins_ranks() const override { return true; }
   [[nodiscard]] int environments() const override { return environments_; }
   Metrics iterate(Batch& batch, double progress) override;
   void save_policy(TensorFile& file) const override { agent.save_policy(file); }
@@ -25,6 +26,7 @@ class Ppo : public Trainer {
   Learner learner;
 
  private:
+  const Communicator& ranks_;
   int environments_;
   int first_interval_;
 };

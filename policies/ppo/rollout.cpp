@@ -30,21 +30,22 @@ std::vector<Chunk> split(const Batch& batch) {
   return chunks;
 }
 
-/// Box-Muller on whole arrays, which vectorises.
-void fill_normal(Matrix& values, Random& random) {
-  static thread_local Eigen::ArrayXf radius;
-  static thread_local Eigen::ArrayXf angle;
-  const Eigen::Index half = (values.size() + 1) / 2;
-  radius.resize(half);
-  angle.resize(half);
-  for (Eigen::Index i = 0; i < half; ++i) {
-    radius[i] = 1 - random.uniform();
-    angle[i] = 2 * pi * random.uniform();
+/// Box-Muller on whole arrays, which vectorises. Each row has a generator of its own.
+void fill_normal(Matrix& values, std::span<Random> randoms) {
+  static thread_local Matrix first;
+  static thread_local Matrix second;
+  static thread_local Matrix radius;
+  const Eigen::Index half = (values.cols() + 1) / 2;
+  radius.resize(values.rows(), half);
+  second.resize(values.rows(), half);
+  for (Eigen::Index row = 0; row < values.rows(); ++row) {
+    for (float& value : radius.row(row)) value = 1 - randoms[row].uniform();
+    for (float& angle : second.row(row)) angle = 2 * pi * randoms[row].uniform();
   }
-  radius = (-2 * radius.log()).sqrt();
-  Eigen::Map<Eigen::ArrayXf> flat(values.data(), values.size());
-  flat.head(half) = radius * angle.cos();
-  flat.tail(values.size() - half) = (radius * angle.sin()).head(values.size() - half);
+  radius = (-2 * radius.array().log()).sqrt();
+  first = radius.array() * second.array().cos();
+  second = radius.array() * second.array().sin();
+  values << first, second.leftCols(values.cols() - half);
 }
 
 class Collector {
@@ -57,13 +58,17 @@ class Collector {
         normalizer_(agent.observations),
         sigma_(agent.sigma()),
         inputs_(chunk.rows, batch.observations().cols()),
-        actions_(chunk.rows, agent.actions) {}
+        actions_(chunk.rows, agent.actions),
+        actor_pass_{agent.settings.acting},
+        critic_pass_{agent.settings.acting} {}
 
-  void run(Random random, Moments& moments) {
+  void run(const Random& random, Moments& moments) {
+    for (int row = chunk_.first_row; row < chunk_.first_row + chunk_.rows; ++row)
+      randoms_.push_back(random.fork(rollout_.environments[row] = batch_.environment(row)));
     const int horizon = agent_.settings.horizon;
     for (int step = 0; step < horizon; ++step) {
       if (step % steps_per_moment_sample == 0) moments.add(own(batch_.observations()));
-      decide(step, random);
+      decide(step);
       if (rollout_.to_task) rollout_.to_task(own(batch_.observations()), actions_);
       for (int block = chunk_.first_block; block < chunk_.end_block; ++block) {
         const auto [first, count] = batch_.blocks()[block];
@@ -71,6 +76,7 @@ class Collector {
       }
       record_results(step);
     }
+    value_samples();
     const Matrix& next = evaluate(batch_.observations());
     const auto discount =
         static_cast<float>(std::pow(agent_.settings.discount, batch_.decision_interval()));
@@ -96,23 +102,33 @@ class Collector {
     return agent_.critic.forward(agent_.parameters, inputs_, critic_pass_);
   }
 
-  void decide(int step, Random& random) {
-    const Matrix& values = evaluate(batch_.observations());
+  void decide(int step) {
+    normalizer_.apply(own(batch_.observations()), inputs_);
     const Matrix& means =
         agent_.actor.forward(agent_.parameters, inputs_.leftCols(agent_.actor_inputs), actor_pass_);
     const float log_sigma_sum = sigma_.array().log().sum();
-    fill_normal(actions_, random);
+    fill_normal(actions_, randoms_);
     for (int row = 0; row < chunk_.rows; ++row) {
       const int at = index(row, step);
       const float log_factor = agent_.log_sigma_factor(means, row);
-      rollout_.samples[at] = {.value = value(values, row),
-                              .log_probability = log_probability(
+      rollout_.samples[at] = {.log_probability = log_probability(
                                   actions_.row(row).squaredNorm(),
                                   log_sigma_sum + log_factor * static_cast<float>(agent_.actions))};
       actions_.row(row) = means.row(row).head(agent_.actions) +
                           std::exp(log_factor) * actions_.row(row).cwiseProduct(sigma_);
       rollout_.actions.row(at) = actions_.row(row);
       rollout_.observations.row(at) = inputs_.row(row);
+    }
+  }
+
+  /// No action waits for the critic, so it runs afterwards, in products large enough to be fast.
+  void value_samples() {
+    constexpr int rows_at_once = 512;
+    for (int first = index(0, 0), end = index(chunk_.rows, 0); first < end; first += rows_at_once) {
+      const int rows = std::min(rows_at_once, end - first);
+      const Matrix& values = agent_.critic.forward(
+          agent_.parameters, rollout_.observations.middleRows(first, rows), critic_pass_);
+      for (int row = 0; row < rows; ++row) rollout_.samples[first + row].value = value(values, row);
     }
   }
 
@@ -136,6 +152,7 @@ class Collector {
   Eigen::RowVectorXf sigma_;
   Matrix inputs_, actions_;
   Mlp::Pass actor_pass_, critic_pass_;
+  std::vector<Random> randoms_;
 };
 
 }  // namespace
@@ -145,10 +162,11 @@ Moments Rollout::collect(const Agent& agent, Batch& batch, const Random& random)
   observations.resize(count, batch.observations().cols());
   actions.resize(count, agent.actions);
   samples.resize(count);
+  environments.resize(batch.size());
   const std::vector<Chunk> chunks = split(batch);
   std::vector<Moments> seen(chunks.size(), Moments(observations.cols()));
   parallel_for(static_cast<int>(chunks.size()), [&](int chunk) {
-    Collector(agent, batch, chunks[chunk], *this).run(random.fork(chunk), seen[chunk]);
+    Collector(agent, batch, chunks[chunk], *this).run(random, seen[chunk]);
   });
   Moments all(observations.cols());
   for (const Moments& part : seen) all.add(part);

@@ -10,6 +10,7 @@ struct Rollout {
   Matrix observations;  ///< Normalised.
   Matrix actions;
   std::vector<Sample> samples;
+  std::vector<int> environments;  ///< Each row's number among those of all ranks.
   /// If set, turns the agent's actions into the task's, given the raw observations. It is called
   /// from several threads.
   std::function<void(const ConstMatrixView& observations, Matrix& actions)> to_task;

@@ -3,11 +3,13 @@
 #include <deft/batch.hpp>
 #include <deft/options.hpp>
 
+#include "compute.hpp"
+
 namespace deft::learning {
 
 /// The recipe's "ppo" section. docs/training.md explains each key.
 struct Settings {
-  explicit Settings(const Options& options)
+  explicit Settings(const Options& options, const std::string& device = "cpu")
       : environments(options.integer("environments", 256, {1, max_environments})),
         horizon(options.integer("horizon", 16, {1, 4096})),
         epochs(options.integer("epochs", 2, {1, 100})),
@@ -30,7 +32,9 @@ struct Settings {
         state_sigma(options.flag("state_sigma", false)),
         entropy(options.number("entropy", 0, non_negative)),
         mean_bound(options.number("mean_bound", 0, non_negative)),
-        shorten_interval_at(options.integers("shorten_interval_at", {}, non_negative)) {
+        shorten_interval_at(options.integers("shorten_interval_at", {}, non_negative)),
+        acting(Compute::choose(options, "cpu")),
+        learning(Compute::choose(options, device)) {
     constexpr std::size_t max_layers = 16;
     constexpr std::int64_t max_samples = 1 << 24;
     if (actor.size() > max_layers) options.fail("actor", "at most 16 layers");
@@ -54,6 +58,8 @@ struct Settings {
   bool state_sigma;  ///< The actor has one more output: the log of a factor on every sigma.
   float entropy, mean_bound;
   std::vector<int> shorten_interval_at;  ///< Millions of decisions.
+  Compute acting;  ///< Always the CPU: a few rows at a time, between steps of the physics.
+  Compute learning;
 };
 
 }  // namespace deft::learning

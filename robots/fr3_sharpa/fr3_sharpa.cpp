@@ -6,17 +6,30 @@
 namespace deft::fr3_sharpa {
 namespace {
 
+constexpr float flange_height = 0.142F;  // With the adapter, m.
+
 template <bool Left>
 class Fr3Sharpa : public Robot {
  public:
   Fr3Sharpa() : Robot(make_arm()) {
     name = Left ? "fr3_sharpa_left" : "fr3_sharpa";
     feels_gravity = false;
-    attach(make_hand(Left), link("fr3_link7"), {{0, 0, 0.142F}, about_z(Left ? -45 : 135)});
+    attach(make_hand(Left), link("fr3_link7"), {{0, 0, flange_height}, about_z(Left ? -45 : 135)});
     self_collisions = find_self_collisions(*this);
     // Dex-X leaves out the pairs that would keep the hand from closing. The others on its list are
     // neighbours, which never collide here.
     std::erase(self_collisions, std::array{link("hand_C_MC"), link("pinky_PP")});
+  }
+};
+
+/// The arm alone, for other hands. Its last link is the flange.
+class Fr3 : public Robot {
+ public:
+  Fr3() : Robot(make_arm()) {
+    name = "fr3";
+    feels_gravity = false;
+    add({"fr3_flange", link("fr3_link7"), {{0, 0, flange_height}, about_z(135)}});
+    self_collisions = find_self_collisions(*this);
   }
 };
 
@@ -44,6 +57,7 @@ class Bimanual : public Robot {
 }  // namespace
 }  // namespace deft::fr3_sharpa
 
+DEFT_ROBOT(fr3, deft::fr3_sharpa::Fr3);
 DEFT_ROBOT(fr3_sharpa, deft::fr3_sharpa::Fr3Sharpa<false>);
 DEFT_ROBOT(fr3_sharpa_left, deft::fr3_sharpa::Fr3Sharpa<true>);
 DEFT_ROBOT(fr3_sharpa_bimanual, deft::fr3_sharpa::Bimanual);

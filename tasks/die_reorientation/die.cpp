@@ -24,13 +24,31 @@ std::vector<Spot> pips() {
   return spots;
 }
 
+/// DICE places the Shadow Hand by its wrist. A hand of another size is moved so that the die falls
+/// on the same part of it: where the fingers leave the palm.
+Pose wrist_of(const Robot& robot) {
+  constexpr float behind_knuckles = 0.125F;  // m
+  const Hand& hand = robot.hands.front();
+  const std::vector<Pose> poses = link_poses(robot, std::vector<float>(robot.joints.size()));
+  const Pose wrist = poses[hand.palm] * hand.wrist;
+  if (robot.name == "shadow_hand" || hand.fingers.size() < 2) return wrist;
+  float knuckles = -unlimited;
+  for (const Finger& finger : std::span(hand.fingers).subspan(1)) {
+    int first = finger.tip;
+    for (int link = first; link > hand.palm; link = robot.links[link].parent) {
+      if (robot.links[link].joint >= 0) first = link;
+    }
+    knuckles = std::max(knuckles, wrist.to_local(poses[first].position).x());
+  }
+  return wrist * Pose{{knuckles - behind_knuckles, 0, 0}};
+}
+
 }  // namespace
 
 Scene make_scene(Robot hand) {
   if (hand.hands.size() != 1)
     throw InputError("die_reorientation needs one hand, which '" + hand.name + "' does not have");
-  const Pose wrist = link_poses(hand, std::vector<float>(hand.joints.size()))[hand.hands[0].palm] *
-                     hand.hands[0].wrist;
+  const Pose wrist = wrist_of(hand);
   hand.place(Pose{{0, -0.24701F, 0.51F}, rotation(Vec3::UnitZ(), -pi / 2)} * wrist.inverse());
 
   Object cube = Object::box("die", Vec3::Constant(side), 0.216F);

@@ -13,12 +13,8 @@ constexpr float tolerance = 0.01F;
 
 class Insertion : public Copyable<Insertion, Rule> {
  public:
-  explicit Insertion(const Clip& clip) {
-    const auto& fixtures = clip.demo.fixtures;
-    const auto hole = std::ranges::find(fixtures, "hole", &Object::name);
-    if (hole == fixtures.end()) clip.refuse(R"(it has no fixture named "hole")");
-    hole_ = static_cast<int>(hole - fixtures.begin());
-    const Pose seated = hole->pose.inverse() * clip.demo.frames.back().object;
+  explicit Insertion(const Clip& clip) : hole_(clip.fixture("hole")) {
+    const Pose seated = clip.demo.fixtures[hole_].pose.inverse() * clip.demo.frames.back().object;
     if (const float depth = -lowest_point(clip.object(), seated); depth < least_depth) {
       clip.refuse(fmt::format("the object ends {:.0f} mm into the hole, and {:.0f} is the least",
                               1000 * depth, 1000 * least_depth));
@@ -44,8 +40,8 @@ class Insertion : public Copyable<Insertion, Rule> {
   void report(Json& measures) const override { measures["depth_m"] = depth_; }
 
  private:
-  int hole_ = 0;  // Among the fixtures.
-  Vec3 tip_;      // The point of the object that ends deepest on the hole's axis.
+  int hole_;  // Among the fixtures.
+  Vec3 tip_;  // The point of the object that ends deepest on the hole's axis.
   float depth_ = 0;
 };
 

@@ -11,15 +11,12 @@ constexpr float least_speed = 0.3F;  // m/s
 
 class Strike : public Copyable<Strike, Rule> {
  public:
-  Strike(const Clip& clip, Tool tool) : tool_(std::move(tool)) {
-    const auto& fixtures = clip.demo.fixtures;
-    const auto target = std::ranges::find(fixtures, "target", &Object::name);
-    if (target == fixtures.end()) clip.refuse(R"(it has no fixture named "target" to strike)");
-    target_ = static_cast<int>(target - fixtures.begin());
+  Strike(const Clip& clip, Tool tool) : tool_(std::move(tool)), target_(clip.fixture("target")) {
     const Pose& placed = clip.takes.front().fixtures[target_];
     const auto hits = [&](const Vec3& end) {
-      return distance(*target, placed.to_local(clip.track()[blow_].object.pose * end)).distance <
-             tool_.radius;
+      return distance(clip.demo.fixtures[target_],
+                      placed.to_local(clip.track()[blow_].object.pose * end))
+                 .distance < tool_.radius;
     };
     for (blow_ = clip.aloft; std::ranges::none_of(tool_.ends, hits); ++blow_) {
       if (blow_ >= clip.track().last())
@@ -57,8 +54,8 @@ class Strike : public Copyable<Strike, Rule> {
 
  private:
   Tool tool_;
-  int target_ = 0;  // Among the fixtures.
-  int blow_ = 0;    // The frame in which the reference strikes.
+  int target_;    // Among the fixtures.
+  int blow_ = 0;  // The frame in which the reference strikes.
   std::array<float, 2>
       speeds_{};  // Of the head towards the target in the last two steps, oldest first.
   bool was_held_ = false;

@@ -141,6 +141,12 @@ void Clip::refuse(const std::string& cause) const {
   throw InputError(demo.source.string() + ": " + cause);
 }
 
+int Clip::fixture(const std::string& wanted) const {
+  const auto found = std::ranges::find(demo.fixtures, wanted, &Object::name);
+  if (found == demo.fixtures.end()) refuse("it has no fixture named \"" + wanted + "\"");
+  return static_cast<int>(found - demo.fixtures.begin());
+}
+
 float Clip::angle(const Quat& one, const Quat& other) const {
   if (!symmetry_axis) return one.angularDistance(other);
   return std::acos(std::clamp((one * *symmetry_axis).dot(other * *symmetry_axis), -1.F, 1.F));

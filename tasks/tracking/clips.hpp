@@ -36,6 +36,8 @@ struct Clip {
   [[nodiscard]] const Track& track() const { return takes.front().tracks.front(); }
   /// Throws InputError that names the demo's file.
   [[noreturn]] void refuse(const std::string& cause) const;
+  /// Its place among the demo's fixtures. Refuses a demo that has none of this name.
+  [[nodiscard]] int fixture(const std::string& wanted) const;
   /// Between two orientations of the object, ignoring its symmetry.
   [[nodiscard]] float angle(const Quat& one, const Quat& other) const;
   /// An offset of the centre of mass with which the object still stands as the demo shows it.

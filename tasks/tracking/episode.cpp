@@ -27,10 +27,11 @@ void Episode::set_up(State& state, Dynamics& dynamics, Random& random) {
     state.objects[index++].pose = pose;
 
   for (int index = 0; const Anatomy& limb : clip->limbs) {
-    for (int joint = 0; joint < std::ssize(limb.robot.joints); ++joint) {
-      const Bounds range = joint < limb.arm_joints ? Bounds{0.8, 1.2} : Bounds{0.5, 2};
-      limb.own(dynamics.kp_scales)[joint] = random.within(range);
-      limb.own(dynamics.kd_scales)[joint] = random.within(range);
+    for (int joint = 0; const int servo : limb.servos) {
+      const Bounds range = joint++ < limb.arm_joints ? Bounds{0.8, 1.2} : Bounds{0.5, 2};
+      if (servo < 0) continue;
+      dynamics.kp_scales[servo] = random.within(range);
+      dynamics.kd_scales[servo] = random.within(range);
     }
     const TrackFrame& now = take->tracks[index++][frame];
     std::ranges::copy(now.joints, limb.own(state.joint_positions).begin());

@@ -44,6 +44,11 @@ void measure_fingers(const Object& object, const Anatomy& anatomy, const std::ve
                          .transpose() *
                      nearest.normal;
   }
+  for (const auto& [follower, leader, ratio, offset] : anatomy.robot.couplings) {
+    if (std::min(follower, leader) >= anatomy.arm_joints)
+      frame.squeeze[leader - anatomy.arm_joints] +=
+          ratio * frame.squeeze[follower - anatomy.arm_joints];
+  }
   for (int joint = 0; joint < anatomy.finger_joints; ++joint)
     frame.squeeze[joint] /= anatomy.robot.actuators[anatomy.arm_joints + joint].kp;
 }

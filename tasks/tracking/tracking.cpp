@@ -96,7 +96,15 @@ void TrackingEnv::begin(const State& state, Random& random) {
 void TrackingEnv::act(std::span<const float> action, const State& state, std::span<float> targets) {
   each_hand(state, [&](Interface& interface, const Moment& now) {
     const int size = interface.action_size(now.anatomy());
-    interface.act(now, action.first(size), now.anatomy().own(targets));
+    const std::vector<int>& servos = now.anatomy().servos;
+    joint_targets_.resize(servos.size());
+    std::ranges::transform(
+        servos, now.joints(), joint_targets_.begin(),
+        [&](int servo, float position) { return servo < 0 ? position : targets[servo]; });
+    interface.act(now, action.first(size), joint_targets_);
+    for (std::size_t joint = 0; joint < servos.size(); ++joint) {
+      if (servos[joint] >= 0) targets[servos[joint]] = joint_targets_[joint];
+    }
     action = action.subspan(size);
   });
 }

@@ -53,6 +53,7 @@ class TrackingEnv : public Env {
   Senses senses_;
   Judge judge_;
   std::optional<Student> student_;
+  std::vector<float> joint_targets_;  ///< Of one limb, followers included.
 };
 
 /// A RuleMaker for a rule that is made from its clip.

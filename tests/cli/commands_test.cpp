@@ -111,6 +111,15 @@ TEST_CASE("bench times every backend in one run") {
   for (const Json& backend : result["backends"]) CHECK(backend["contacts_per_step"] > 1);
 }
 
+TEST_CASE("the benchmark suite times a feature through both interfaces, small and large") {
+  const Json rows = run_deft({"bench", "--feature", "start-up", "retargeting", "--json"}).json()["suite"];
+  REQUIRE(rows.size() == 3);
+  for (const Json& row : rows) {
+    for (const char* key : {"command_seconds", "library_seconds", "peak_memory_mb"}) CHECK(row.at(key) > 0);
+  }
+  CHECK_THAT(run_deft({"bench", "--feature", "rendring"}).err, ContainsSubstring("did you mean 'rendering'"));
+}
+
 TEST_CASE("check passes good plugins and catches a task that remembers") {
   const Json robot = run_deft({"check", "robot", "shadow_hand", "--json"}).json();
   CHECK(robot["joints"] == 24);

@@ -46,7 +46,7 @@ TEST_CASE("the paper's student has 417 values and a cloud of 1055 points, and it
   CHECK(file.description["observations"].back()["size"] == 1055 * 5);
 }
 
-TEST_CASE("several teachers give one student, the same at any thread count") {
+TEST_CASE("several teachers give one student, the same at any thread count", "[threads]") {
   const TemporaryFolder folder;
   const auto distill_on = [&](const std::string& threads) {
     return distill_briefly(folder / threads, {"in_hand_translation", "in_hand_rotation", "--steps",

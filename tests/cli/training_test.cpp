@@ -22,15 +22,10 @@ std::vector<Json> logged_metrics(const Path& run) {
   return lines;
 }
 
-void wait_for(const Path& file) {
-  for (int attempt = 0; attempt < 6000 && !fs::exists(file); ++attempt)
-    std::this_thread::sleep_for(std::chrono::milliseconds(10));
-}
-
 }  // namespace
 
 TEST_CASE(
-    "train learns, fills its run folder, and gives the same policy on any number of threads") {
+    "train learns, fills its run folder, and gives the same policy on any number of threads", "[threads]") {
   const TemporaryFolder folder;
   const Json result = train_slider(folder / "run");
   CHECK(result["run"] == (folder / "run").string());
@@ -113,7 +108,7 @@ TEST_CASE("a run stopped by Ctrl-C or killed can be resumed") {
   const TemporaryFolder folder;
   Process training(deft_command({"train", "slider", "--minutes", "10", "--out", folder / "run",
                                  "--set", "run.checkpoint_seconds=0", "--json"}));
-  wait_for(folder / "run/checkpoint.safetensors");
+  wait_until([&] { return fs::exists(folder / "run/checkpoint.safetensors"); });
   const Process::Result rival = run_deft({"train", "--resume", folder / "run"});
   training.signal(signal);
   const Process::Result stopped = training.wait();
@@ -169,27 +164,40 @@ TEST_CASE("the paper recipe runs, and its reward rises") {
         mean_reward(std::span(lines).first(lines.size() / 3)));
 }
 
-TEST_CASE("the manual's example task is the one that is built, and it learns") {
-  CHECK_THAT(read_file(DEFT_SOURCE "/docs/plugins.md"),
-             ContainsSubstring(read_file(DEFT_SOURCE "/examples/point_finger.cpp")));
+TEST_CASE("a kill at any moment leaves a checkpoint that resumes, and nothing half-written stays") {
   const TemporaryFolder folder;
-  const auto miss_after = [&](const std::string& steps) {
-    return -run_deft({"train", "point_finger", "--steps", steps, "--out", folder / steps,
-                      "--plugin-path", DEFT_EXAMPLE_PLUGINS, "--json"})
-                .json()["eval"]["score"]
-                .get<double>();
+  train_slider(folder / "run", {"--set", "run.checkpoint_seconds=0"});
+  const Path checkpoint = folder / "run/checkpoint.safetensors";
+  const auto saved_steps = [&] {
+    return TensorFile::read(checkpoint, "deft.checkpoint").description["run"]["steps"].get<std::int64_t>();
   };
-  CHECK(miss_after("800000") < miss_after("1") / 2);
-  CHECK(run_deft({"check", "task", "point_finger", "--plugin-path", DEFT_EXAMPLE_PLUGINS}).status ==
-        0);
+  Random random(1);
+  for (int round = 0; round < 6; ++round) {
+    const std::int64_t before = saved_steps();
+    Process training(deft_command({"train", "--resume", folder / "run", "--minutes", "10"}));
+    wait_until([&] { return saved_steps() > before; });
+    std::this_thread::sleep_for(std::chrono::microseconds(random.below(30'000)));
+    training.signal(SIGKILL);
+    training.wait();
+    CHECK(saved_steps() > before);
+  }
+  write_file(folder / "run/checkpoint.safetensors.1-1.partial", "half");
+  CHECK(run_deft({"train", "--resume", folder / "run", "--steps", "1"}).status == 0);
+  for (const auto& entry : fs::directory_iterator(folder / "run")) CHECK(entry.path().extension() != ".partial");
 }
 
-TEST_CASE("the example training binary runs") {
+TEST_CASE("a run that finds no room fails, says so, and leaves its last checkpoint whole") {
   const TemporaryFolder folder;
-  const Process::Result result = Process({DEFT_EXAMPLE, "0.01", folder / "run"}).wait();
-  CHECK(result.status == 0);
-  CHECK_THAT(result.out, ContainsSubstring("commands per episode on Bullet"));
-  CHECK(std::ranges::count(read_file(DEFT_SOURCE "/examples/train_die.cpp"), '\n') < 40);
+  const Json first = train_slider(folder / "run");
+  const std::string checkpoint = read_file(folder / "run/checkpoint.safetensors");
+  // No file may grow past half a checkpoint.
+  std::vector<std::string> limited{"sh", "-c", R"(trap "" XFSZ; ulimit -f "$0"; exec "$@")", std::to_string(checkpoint.size() / 1024)};
+  for (const std::string& word : deft_command({"train", "--resume", folder / "run", "--steps", "1"})) limited.push_back(word);
+  const Process::Result result = Process(limited).wait();
+  CHECK(result.status == 1);
+  CHECK_THAT(result.err, ContainsSubstring("cannot write") && ContainsSubstring("checkpoint.safetensors"));
+  CHECK((read_file(folder / "run/checkpoint.safetensors") == checkpoint));
+  CHECK(run_deft({"train", "--resume", folder / "run", "--steps", "1", "--json"}).json()["steps"] == first["steps"].get<int>() + 4096);
 }
 
 }  // namespace deft::test

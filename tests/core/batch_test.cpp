@@ -31,7 +31,7 @@ std::vector<float> trace_of(const Task& task, const BatchSettings& settings, int
 
 }  // namespace
 
-TEST_CASE("episodes are the same at any number of threads and environments") {
+TEST_CASE("episodes are the same at any number of threads and environments", "[threads]") {
   const std::string backend = EVERY_BACKEND();
   CAPTURE(backend);
   const Task task = Task::from_recipe(catalog(), "die_reorientation", "paper",
@@ -68,7 +68,7 @@ TEST_CASE("a time-out keeps its final observation, and the row shows the next ep
   CHECK(totals.episodes == 3);
 }
 
-TEST_CASE("a value that is not finite is named, and resets its environment only") {
+TEST_CASE("a value that is not finite is named, and resets its environment only", "[threads]") {
   const std::string backend = EVERY_BACKEND();
   const auto [poison, term] =
       GENERATE(table<std::string, std::string>({{"action", "action 0"},
@@ -120,7 +120,7 @@ TEST_CASE("a state that is not finite is named, and leaves its neighbours alone"
              ContainsSubstring("environment 3") && ContainsSubstring("state of joint 'rail'"));
 }
 
-TEST_CASE("one batch mixes a task's scenes") {
+TEST_CASE("one batch mixes a task's scenes", "[threads]") {
   const Task task = Task::from_recipe(catalog(), "slider", "fast", {"scenes=3"});
   Batch batch(task, {.environments = 20});
   batch.step(Matrix::Ones(20, 1));

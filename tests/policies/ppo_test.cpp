@@ -125,7 +125,8 @@ TEST_CASE("the learner's gradient matches finite differences of the loss") {
   std::vector<int> all(student.rollout.samples.size());
   std::iota(all.begin(), all.end(), 0);
   Learner::Losses losses;
-  const Vector gradient = student.learner.gradient(student.agent, student.rollout, all, {}, losses);
+  const Vector gradient = student.learner.gradient(
+      student.agent, student.rollout, all, {.weight = 1 / static_cast<float>(all.size())}, losses);
   CHECK(losses.clipped > 50);
   for (Eigen::Index index = 0; index < parameters.size(); ++index) {
     CAPTURE(index);
@@ -230,6 +231,36 @@ TEST_CASE("threads and memory stay flat over 100 iterations") {
   for (int round = 0; round < 100; ++round) student.update(round);
   CHECK(process_status("Threads:") <= threads_before + 1);
   CHECK(process_status("VmRSS:") < kilobytes + 16'000);
+}
+
+TEST_CASE("a network's passes agree with float32's in bfloat16, and on a GPU") {
+  const std::string device = GENERATE("cpu", "cuda");
+  const std::string precision = GENERATE("float32", "bfloat16");
+  Compute compute;
+  try {
+    compute = Compute::choose(Options(Json{{"precision", precision}}), device);
+  } catch (const InputError& error) {
+    CHECK_THAT(error.what(), Catch::Matchers::ContainsSubstring("device 'cuda' is not available"));
+    return;
+  }
+  compute.bfloat16 = precision == "bfloat16";  // Also where the processor would be slow at it.
+  const Mlp network(5, 24, {64, 32}, 8, "elu", GENERATE(false, true));
+  Random random(1);
+  Vector parameters = Vector::Zero(network.end());
+  network.initialize(parameters, 1, random);
+  Matrix inputs(96, 24);
+  for (float& value : inputs.reshaped()) value = random.normal();
+  const auto results = [&](Compute where) {
+    Mlp::Pass pass{where};
+    const Matrix outputs = network.forward(parameters, inputs, pass);
+    Vector gradient = Vector::Zero(network.end());
+    Matrix by_inputs;
+    network.backward(parameters, inputs, inputs.leftCols(8), pass, gradient, &by_inputs);
+    return std::array<Vector, 3>{outputs.reshaped(), gradient, by_inputs.reshaped()};
+  };
+  const std::array wanted = results({});
+  const std::array found = results(compute);
+  for (int part = 0; part < 3; ++part) CHECK(found[part].isApprox(wanted[part], compute.bfloat16 ? 0.03F : 1e-5F));
 }
 
 }  // namespace deft::learning

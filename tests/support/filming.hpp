@@ -2,26 +2,22 @@
 #pragma once
 
 #include <deft/random.hpp>
-#include <deft/services/capture.hpp>
+#include <stage.hpp>
 
 #include "support.hpp"
 
 namespace deft::test {
 
-Json json_of(const Eigen::Ref<const Eigen::VectorXf>& values);
-Json json_of(const Quat& turn);
+using bench::json_of;
 
 /// The frames that are not missing.
 std::vector<DemoFrame> frames_of(const Path& demo);
 
-/// A demo.json's motion before a still camera, with a hand of capsules and a cluttered table.
-struct Filming {
-  /// `heading` is where the camera stands, in degrees about the object from behind the hand.
+/// A demo.json on a stage.
+struct Filming : bench::Stage {
   Filming(const Path& demo, float heading);
 
-  /// Writes video.mp4, camera.json, keypoints.json with a pixel of noise, and first_pose.json with
-  /// an error of some millimetres and degrees.
-  void write(const Path& folder) const;
+  void write(const Path& folder) const { film(catalog(), folder); }
   /// Adds the folder depth, of 16-bit images.
   void write_depth(const Path& folder) const;
   /// The arguments with which `deft` makes `folder`/demo of those files.
@@ -31,16 +27,11 @@ struct Filming {
   /// The mean distance of its keypoints from the true ones, m.
   [[nodiscard]] float hand_error(const Path& folder) const;
 
-  static constexpr int width = 640;
-  static constexpr int height = 480;
   Path source;
-  bool left = false;
   Json keys;
-  std::vector<DemoFrame> frames;
-  Scene scene;
-  std::vector<State> states;
-  Pinhole camera;
-  Pose eye;
+
+ private:
+  Filming(const Path& demo, const RawDemo& raw, float heading);
 };
 
 /// Adds 5 mm of noise and 3 degrees on the object, outliers of 5 to 15 cm, and dropped frames.

@@ -6,14 +6,20 @@
 #include <unistd.h>
 
 #include <csignal>
-#include <deft/kinematics.hpp>
 #include <deft/services/assets.hpp>
+#include <thread>
 
 namespace deft::test {
 
 const Catalog& catalog() {
   static const Catalog instance({DEFT_TEST_PLUGINS "/good"});
   return instance;
+}
+
+void wait_until(const std::function<bool()>& done) {
+  for (const Stopwatch clock; !done(); std::this_thread::sleep_for(std::chrono::milliseconds(5))) {
+    if (clock.seconds() > 120) FAIL("waited in vain");
+  }
 }
 
 Path data(const std::string& relative) {
@@ -93,29 +99,6 @@ std::vector<std::string> deft_command(std::vector<std::string> arguments) {
 
 Process::Result run_deft(const std::vector<std::string>& arguments) {
   return Process(deft_command(arguments)).wait();
-}
-
-Simulation::Simulation(const std::string& backend, Scene description, const Options& options)
-    : scene(std::move(description)),
-      state(scene),
-      dynamics(scene),
-      targets(scene.robot.actuators.size()),
-      physics(catalog().make<Physics>(backend, {catalog(), scene, 1, options})) {
-  start();
-}
-
-void Simulation::start() {
-  update_links(scene.robot, state);
-  state.contacts.clear();
-  physics->reset(0, state, dynamics);
-}
-
-void Simulation::step(int count) {
-  for (int index = 0; index < count; ++index) physics->step(0, targets, {&state, 1});
-}
-
-void Simulation::run(double seconds) {
-  step(static_cast<int>(std::lround(seconds / scene.control_period)));
 }
 
 }  // namespace deft::test

@@ -6,8 +6,9 @@
 #include <catch2/matchers/catch_matchers_exception.hpp>
 #include <catch2/matchers/catch_matchers_string.hpp>
 #include <deft/catalog.hpp>
-#include <deft/physics.hpp>
 #include <deft/solid.hpp>
+#include <deft/testing.hpp>
+#include <functional>
 #include <nlohmann/json.hpp>
 
 namespace deft::test {
@@ -16,6 +17,15 @@ using Catch::Approx;
 using Catch::Matchers::ContainsSubstring;
 
 inline Approx near(double value, double margin) { return Approx(value).epsilon(0).margin(margin); }
+
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+inline constexpr bool sanitized = true;
+#else
+inline constexpr bool sanitized = false;
+#endif
+
+/// Fails the test if that takes two minutes.
+void wait_until(const std::function<bool()>& done);
 
 /// deft's plugins and the tests' own.
 const Catalog& catalog();
@@ -75,19 +85,9 @@ Process::Result run_deft(const std::vector<std::string>& arguments);
 Object as_solid(const Object& box);
 TriangleMesh box_mesh(const Vec3& size, const Pose& pose = {});
 
-/// One copy of a scene on one backend. Set `state` and `dynamics`, then `start`.
-struct Simulation {
-  Simulation(const std::string& backend, Scene description, const Options& options = {});
-
-  void start();
-  void step(int count = 1);
-  void run(double seconds);
-
-  Scene scene;
-  State state;
-  Dynamics dynamics;
-  std::vector<float> targets;
-  std::shared_ptr<Physics> physics;
+struct Simulation : testing::Simulation {
+  Simulation(const std::string& backend, Scene description, const Options& options = {})
+      : testing::Simulation(catalog(), std::move(description), backend, options) {}
 };
 
 }  // namespace deft::test

@@ -13,8 +13,8 @@ namespace deft {
 
 /// A value that was not finite. It ended its episode and touched no other environment.
 struct Fault {
-  int environment = 0;
-  int step = 0;  ///< Control steps into the episode.
+  int environment = 0;  ///< -1 if another rank has it.
+  int step = 0;         ///< Control steps into the episode.
   std::string term;
 
   [[nodiscard]] std::string message() const;

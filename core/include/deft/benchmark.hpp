@@ -21,4 +21,9 @@ struct BenchmarkResult {
 
 BenchmarkResult benchmark(const Task& task, const BenchmarkSettings& settings);
 
+/// The same on every backend, or on `only`. The leading figures are those of `only`, or else of
+/// `settings.physics`, with its speed over MuJoCo's.
+Json compare_backends(const Task& task, BenchmarkSettings settings, const std::string& only = "",
+                      const Progress& progress = {});
+
 }  // namespace deft

@@ -10,6 +10,9 @@
 
 namespace deft {
 
+/// The folder deft/ beside the library, which holds the plugins that come with it.
+Path own_plugin_directory();
+
 /// The plugins on the search path. Libraries are read to list them, loaded on first use, and never
 /// unloaded, so objects and exceptions may outlive the Catalog.
 class Catalog {
@@ -47,5 +50,9 @@ class Catalog {
   std::map<std::pair<std::string, std::string>, std::vector<Path>> libraries_;
   std::vector<std::string> problems_;
 };
+
+/// A robot may also be named by its file: a .urdf, or the .json that describes one.
+template <>
+std::shared_ptr<Robot> Catalog::make<Robot>(const std::string& name) const;
 
 }  // namespace deft

@@ -5,8 +5,9 @@
 
 namespace deft {
 
-/// Describes a robot, and checks that its servos hold it still on every backend.
-Json check_robot(const Catalog& catalog, const std::string& name);
+/// Describes a robot, and checks that its servos hold it still on every backend. If `out` names a
+/// folder, it gets a picture, NAME.deft.png, and for a URDF a drafted description, NAME.deft.json.
+Json check_robot(const Catalog& catalog, const std::string& name, const Path& out = {});
 
 /// Describes a task, and checks on every backend that its values are finite, that the same seed
 /// gives the same episode at any batch size, and that a reset leaves nothing of the last episode.

@@ -18,11 +18,22 @@ inline constexpr int max_json_depth = 32;
 /// Throws InputError if the file is missing, unreadable or larger than `max_bytes`.
 std::string read_file(const Path& path, std::size_t max_bytes = max_file_bytes);
 
+/// The same for UTF-8 text, less any byte-order mark. Throws InputError for UTF-16.
+std::string read_text(const Path& path, std::size_t max_bytes = max_file_bytes);
+
 /// Readers see the old content or the new, never a part, even if the disk fills or power fails.
 void write_file(const Path& path, std::string_view bytes);
+/// The extension of what `write_file` leaves if its process is killed.
+inline constexpr std::string_view partial_extension = ".partial";
 
 /// Throws InputError unless the file could be made and has one of the extensions, such as ".csv".
 void check_output(const Path& file, const std::vector<std::string>& extensions);
+
+/// With any folders above it. Throws InputError if it cannot be made.
+void make_folder(const Path& folder);
+
+/// Throws InputError unless the folder is absent or empty.
+void check_new_folder(const Path& folder);
 
 /// The files of a folder that have the extension, with "9" before "10". Throws InputError if none.
 std::vector<Path> numbered_files(const Path& folder, const std::string& extension);

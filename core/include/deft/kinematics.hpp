@@ -13,6 +13,9 @@ Pose joint_motion(const Joint& joint, float position);
 /// Sets every link's pose and velocity from the joints.
 void place_links(const Robot& robot, State& state);
 
+/// Sets each follower's position from its leader's.
+void apply_couplings(const Robot& robot, std::span<float> positions);
+
 /// Sets each follower from its leader, then places the links.
 void update_links(const Robot& robot, State& state);
 

@@ -23,6 +23,7 @@ class Options {
   void merge(const Json& values, const std::string& source);
   /// Applies "a.b=value". The value is JSON, or else plain text.
   void set(std::string_view assignment);
+  void set(const std::vector<std::string>& assignments);
 
   [[nodiscard]] float number(const std::string& key, double fallback, Bounds bounds = {}) const;
   [[nodiscard]] int integer(const std::string& key, int fallback, Bounds bounds = {}) const;

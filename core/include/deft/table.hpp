@@ -6,8 +6,8 @@
 namespace deft {
 
 struct TableSettings {
-  double minutes = 0;  ///< Of learning, for each cell; 0 for the table's own.
-  int episodes = 256;
+  double minutes = 0;                   ///< Of learning, for each cell; 0 for the table's own.
+  int episodes = 0;                     ///< For each cell; 0 for the table's own.
   std::vector<std::string> rows{};      ///< The rows to make; by default, all.
   std::vector<std::string> settings{};  ///< "key=value" changes to every recipe.
   std::uint64_t seed = 0;
@@ -15,6 +15,11 @@ struct TableSettings {
   Progress progress{};
   const std::atomic<bool>* stop = nullptr;
 };
+
+/// DICE's table: the shipped die policy in each condition, or with `minutes`, one trained for that
+/// long. The result holds "rows": evaluations by condition.
+Json make_dice_table(const Catalog& catalog, const TableSettings& settings);
+std::string format_dice_table(const Json& table);
 
 /// Dex-X's Table 1: each task by deft's teacher and by three baselines. The result holds "rows":
 /// the evaluation of each finished cell, by task and trainer; and each trainer's "average".

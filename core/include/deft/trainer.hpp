@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <deft/plugin.hpp>
+#include <deft/services/communicator.hpp>
 #include <map>
 #include <string>
 
@@ -21,12 +22,15 @@ class Trainer {
     Options options{};  ///< The recipe's section with the trainer's name.
     std::uint64_t seed = 0;
     std::string device = "cpu";
+    const Communicator& ranks = alone();
   };
   static constexpr std::string_view kind = "trainer";
 
   virtual ~Trainer() = default;
 
-  /// How many environments the Batch should have.
+  /// Whether it keeps several ranks' policies equal. If not, it is refused more than one.
+  [[nodiscard]] virtual bool joins_ranks() const { return false; }
+  /// How many environments this rank's Batch should have.
   [[nodiscard]] virtual int environments() const = 0;
   /// Asked after each round. If not, the run ends, whatever its budget.
   [[nodiscard]] virtual bool learns() const { return true; }

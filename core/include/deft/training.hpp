@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <deft/catalog.hpp>
 #include <deft/progress.hpp>
+#include <deft/services/communicator.hpp>
 #include <nlohmann/json.hpp>
 #include <string>
 #include <vector>
@@ -32,6 +33,8 @@ struct TrainingSettings {
   Progress progress{};
   /// Set it from anywhere to save and return early.
   const std::atomic<bool>* stop = nullptr;
+  /// The processes that share the work; see join_ranks. Only their leader writes the run.
+  const Communicator* ranks = &alone();
 };
 
 struct TrainingResult {
@@ -39,7 +42,7 @@ struct TrainingResult {
   std::int64_t steps = 0;  ///< Decisions, over all environments.
   double seconds = 0;
   bool interrupted = false;
-  Json evaluation;  ///< Of the selected policy, on Bullet. Null if interrupted.
+  Json evaluation;  ///< Of the selected policy, on Bullet. Null if interrupted, or not the leader.
 };
 
 /// Trains a policy into a run folder, and scores it.

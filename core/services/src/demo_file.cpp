@@ -71,7 +71,7 @@ std::vector<RawDemo::Sample> read_samples(const Entry& root) {
   const float rate = root["fps"].number({1, 1000});
   const std::vector<int> order = keypoint_order(root);
   const bool two_hands = any_frame_has(root, "second_keypoints");
-  const bool with_object = names_object(root);
+  const bool with_object = names_object(root.json());
   const auto read_hand = [&](const Entry& list) {
     HandPoints hand;
     for (int k = 0; const Entry& point : list.items(order.size()))
@@ -122,14 +122,6 @@ Json read_root(const Path& file) {
 
 }  // namespace
 
-bool names_object(const Entry& root) {
-  return root.has("mesh") || root.has("box") || root.has("shapes");
-}
-
-float metres_per_mesh_unit(const Entry& root) {
-  return metres_per_unit(root, root.has("mesh_units") ? "mesh_units" : "units");
-}
-
 Draft read_draft(const Path& file, const MeshLoader& loader) {
   const Json json = read_root(file);
   const Entry root(json, "");
@@ -140,7 +132,7 @@ Draft read_draft(const Path& file, const MeshLoader& loader) {
                                : std::filesystem::absolute(file).parent_path().filename().string();
   demo.left = is_left(root);
   const bool with_object =
-      names_object(root) || root.has("script") || any_frame_has(root, "object_position");
+      names_object(root.json()) || root.has("script") || any_frame_has(root, "object_position");
   demo.starts_in_hand =
       !with_object || (root.has("starts_in_hand") && root["starts_in_hand"].flag());
   if (with_object) read_object(root, file.parent_path(), loader, draft);
@@ -160,6 +152,16 @@ Draft read_draft(const Path& file, const MeshLoader& loader) {
 }
 
 }  // namespace deft::demo
+
+bool deft::names_object(const Json& description) {
+  const Entry root(description, "");
+  return root.has("mesh") || root.has("box") || root.has("shapes");
+}
+
+float deft::metres_per_mesh_unit(const Json& description) {
+  const Entry root(description, "");
+  return demo::metres_per_unit(root, root.has("mesh_units") ? "mesh_units" : "units");
+}
 
 deft::RawDemo deft::read_raw_demo(const Path& file) {
   using namespace demo;

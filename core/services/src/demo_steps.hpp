@@ -23,9 +23,6 @@ struct Sample {
   DemoFrame frame;
 };
 
-/// Whether a demo.json has one of the keys that describe an object.
-bool names_object(const Entry& root);
-
 /// How the file's lengths and axes map to metres with z up.
 struct Axes {
   float scale = 1;
@@ -37,7 +34,6 @@ struct Axes {
 /// The file's content in metres with z up, at demo_rate.
 Draft read_draft(const Path& file, const MeshLoader& loader);
 
-float metres_per_mesh_unit(const Entry& root);
 /// Reads the object and its "tool" key.
 void read_object(const Entry& root, const Path& folder, const MeshLoader& loader, Draft& draft);
 std::vector<Object> read_fixtures(const Entry& list, const Axes& axes);

@@ -113,7 +113,7 @@ Eigen::AlignedBox3f bounds_of(const Draft& draft) {
 }
 
 void read_object(const Entry& root, const Path& folder, const MeshLoader& loader, Draft& draft) {
-  const float scale = metres_per_mesh_unit(root);
+  const float scale = metres_per_mesh_unit(root.json());
   if (root.has("mass")) draft.mass = root["mass"].number({1e-4, 100});
   if (const std::string key = only_key(root, {"mesh", "box", "shapes"}); key == "mesh") {
     draft.parts = loader.read(folder / root[key].text(), scale);

@@ -12,8 +12,7 @@ namespace deft {
 
 NumberTable::NumberTable(const Path& file) : source_(file.string()) {
   constexpr std::size_t max_bytes = std::size_t{64} << 20U;
-  std::string text = read_file(file, max_bytes);
-  if (text.starts_with("\xEF\xBB\xBF")) text.erase(0, 3);
+  std::string text = read_text(file, max_bytes);
   if (text.find('\0') != std::string::npos)
     throw InputError(source_ + ": not UTF-8 text; save it as that");
   // Where the comma is the decimal mark, spreadsheets separate with semicolons.

@@ -61,13 +61,11 @@ void write_reference(const Path& path, const Demo& demo, const Scene& scene,
 }  // namespace
 
 Json retarget(const Catalog& catalog, const RetargetSettings& settings) {
-  namespace fs = std::filesystem;
   if (settings.augment < 0 || settings.augment > max_augmentations) {
     throw InputError(fmt::format("the number of augmentations must be from 0 to {}, not {}",
                                  max_augmentations, settings.augment));
   }
-  if (fs::exists(settings.out) && !(fs::is_directory(settings.out) && fs::is_empty(settings.out)))
-    throw InputError(settings.out.string() + ": already exists; choose another --out");
+  check_new_folder(settings.out);
   const std::vector<Path> files = find_demos(catalog, settings.demo);
   if (files.size() > 1)
     throw InputError(
@@ -80,7 +78,7 @@ Json retarget(const Catalog& catalog, const RetargetSettings& settings) {
   const double loading_seconds = loading.seconds();
   const Stopwatch solving;
   Options options;
-  for (const std::string& setting : settings.settings) options.set(setting);
+  options.set(settings.settings);
   const auto retargeter = catalog.make<Retargeter>("two_stage", {scene, options});
   options.reject_unknown();
   const Reference reference = retargeter->retarget(demo);
@@ -92,11 +90,7 @@ Json retarget(const Catalog& catalog, const RetargetSettings& settings) {
                  {"loading_seconds", loading_seconds},
                  {"seconds", solving.seconds()}});
 
-  std::error_code error;
-  fs::create_directories(settings.out, error);
-  if (error)
-    throw InputError(
-        fmt::format("{}: cannot create the folder: {}", settings.out.string(), error.message()));
+  make_folder(settings.out);
   write_reference(settings.out / reference_file_name, demo, scene, reference);
   Random random(settings.seed);
   for (int number = 1; number <= settings.augment; ++number) {
@@ -127,8 +121,8 @@ Json play_reference(const Catalog& catalog, const Path& path, const PlaybackSett
   std::vector<Object> fixtures;
   if (file.tensors.contains("fixtures.vertices"))
     fixtures.push_back(drawn_object(file, "fixtures"));
-  Scene scene =
-      workcell::make_scene(*catalog.make<Robot>(robot), drawn_object(file, "object"), fixtures);
+  Scene scene = workcell::make_scene(workcell::robot_on_arm(catalog, robot),
+                                     drawn_object(file, "object"), fixtures);
   if (!fixtures.empty()) scene.objects.back().pose = {};  // They are stored in the world.
   const Tensor& stored = file.at("joints", {-1, std::ssize(scene.robot.joints)});
   const std::int64_t frames = stored.shape[0];

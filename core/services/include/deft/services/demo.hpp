@@ -65,6 +65,11 @@ struct Demo {
 /// From one of the first hand's fingertips to the object's surface, m.
 float tip_distance(const DemoFrame& frame, const Object& object, int finger);
 
+/// Whether a demo.json has one of the keys that describe an object.
+bool names_object(const Json& description);
+/// From a demo.json's "mesh_units", or else its "units".
+float metres_per_mesh_unit(const Json& description);
+
 /// An object from the "box" or "shapes" key that a demo.json would have. Throws InputError.
 Object object_from(const Json& description);
 

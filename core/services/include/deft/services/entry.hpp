@@ -14,6 +14,7 @@ class Entry {
  public:
   Entry(const Json& value, std::string place) : value_(&value), place_(std::move(place)) {}
 
+  [[nodiscard]] const Json& json() const { return *value_; }
   /// Whether the key is present and not null.
   [[nodiscard]] bool has(const std::string& key) const;
   [[nodiscard]] bool is_null() const { return value_->is_null(); }

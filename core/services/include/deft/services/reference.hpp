@@ -21,12 +21,17 @@ Scene make_scene(Robot robot, Object held, const std::vector<Object>& fixtures =
 /// Aims the scene's viewpoint at a path of the object and the hand.
 void frame_view(Scene& scene, const Matrix& joints, const std::vector<Pose>& object_path);
 
-/// One arm with its hand, as a robot of its own, and where its parts start in the whole.
+/// The named robot. A hand that has no arm is put on the FR3's flange.
+Robot robot_on_arm(const Catalog& catalog, const std::string& name);
+
+/// One arm with its hand, as a robot of its own, and where its parts start in the whole. Its robot
+/// has an actuator for every joint, in order: a follower's only stands for its range and gains.
 struct Limb {
   Robot robot;
   int first_link = 0;
   int first_joint = 0;
   int first_finger = 0;
+  std::vector<int> servos{};  ///< Per joint, its actuator in the whole; -1 for a follower.
 };
 
 /// The robot's limbs, with that of the side asked for first.
@@ -42,7 +47,7 @@ class Robots {
  private:
   const Catalog& catalog_;
   std::string name_;
-  std::map<std::string, std::shared_ptr<Robot>> made_;
+  std::map<std::string, Robot> made_;
 };
 
 }  // namespace workcell

@@ -4,9 +4,14 @@
 
 namespace deft {
 
-MeshRays::MeshRays(const TriangleMesh& mesh) : device_(rtcNewDevice(nullptr), rtcReleaseDevice) {
-  if (!device_) throw std::runtime_error("Embree did not start");
-  RTCGeometry triangles = rtcNewGeometry(device_.get(), RTC_GEOMETRY_TYPE_TRIANGLE);
+std::shared_ptr<RTCDeviceTy> start_embree() {
+  std::shared_ptr<RTCDeviceTy> device(rtcNewDevice(nullptr), rtcReleaseDevice);
+  if (!device) throw std::runtime_error("Embree did not start");
+  return device;
+}
+
+std::shared_ptr<RTCSceneTy> scene_of(RTCDevice device, const TriangleMesh& mesh) {
+  RTCGeometry triangles = rtcNewGeometry(device, RTC_GEOMETRY_TYPE_TRIANGLE);
   const auto fill = [&]<class Item>(RTCBufferType type, RTCFormat format,
                                     const std::vector<Item>& items) {
     std::ranges::copy(items, static_cast<Item*>(rtcSetNewGeometryBuffer(
@@ -15,12 +20,16 @@ MeshRays::MeshRays(const TriangleMesh& mesh) : device_(rtcNewDevice(nullptr), rt
   fill(RTC_BUFFER_TYPE_VERTEX, RTC_FORMAT_FLOAT3, mesh.vertices);
   fill(RTC_BUFFER_TYPE_INDEX, RTC_FORMAT_UINT3, mesh.triangles);
   rtcCommitGeometry(triangles);
-  scene_.reset(rtcNewScene(device_.get()), rtcReleaseScene);
-  rtcSetSceneFlags(scene_.get(), RTC_SCENE_FLAG_ROBUST);  // No ray slips between two triangles.
-  rtcAttachGeometry(scene_.get(), triangles);
+  std::shared_ptr<RTCSceneTy> scene(rtcNewScene(device), rtcReleaseScene);
+  rtcSetSceneFlags(scene.get(), RTC_SCENE_FLAG_ROBUST);  // No ray slips between two triangles.
+  rtcAttachGeometry(scene.get(), triangles);
   rtcReleaseGeometry(triangles);
-  rtcCommitScene(scene_.get());
+  rtcCommitScene(scene.get());
+  return scene;
 }
+
+MeshRays::MeshRays(const TriangleMesh& mesh)
+    : device_(start_embree()), scene_(scene_of(device_.get(), mesh)) {}
 
 MeshRays::Hit MeshRays::cast(const Vec3& origin, const Vec3& direction, float from,
                              float limit) const {

@@ -7,6 +7,10 @@
 
 namespace deft {
 
+std::shared_ptr<RTCDeviceTy> start_embree();
+/// A scene of one mesh, ready for rays or for placing in another.
+std::shared_ptr<RTCSceneTy> scene_of(RTCDevice device, const TriangleMesh& mesh);
+
 /// Casts rays at one mesh, in its own frame, from any thread. Copies share the mesh.
 class MeshRays {
  public:

@@ -1,0 +1,110 @@
+#include <fmt/format.h>
+
+#include <deft/checks.hpp>
+#include <deft/kinematics.hpp>
+#include <deft/playback.hpp>
+#include <deft/services/described_robot.hpp>
+#include <deft/testing.hpp>
+
+namespace deft {
+namespace {
+
+/// The largest joint speed after two seconds of holding the pose nearest zero.
+float residual_speed(const Catalog& catalog, const std::string& backend, const Scene& scene) {
+  testing::Simulation held(catalog, scene, backend);
+  State& state = held.state;
+  for (std::size_t index = 0; const Actuator& servo : scene.robot.actuators)
+    held.targets[index++] = state.joint_positions[servo.joint] =
+        std::clamp(0.F, servo.lower, servo.upper);
+  held.start();
+  held.run(2);
+  const Eigen::Map<Eigen::VectorXf> speeds(state.joint_velocities.data(),
+                                           std::ssize(state.joint_velocities));
+  return speeds.size() == 0 ? 0 : speeds.cwiseAbs().maxCoeff<Eigen::PropagateNaN>();
+}
+
+/// The robot palm up, closing its hand from open to nearly its limits.
+void draw_robot(const Catalog& catalog, Scene scene, const Path& file) {
+  Robot& robot = scene.robot;
+  if (robot.hands.size() == 1 && joints_above(robot, robot.hands[0].palm).size() < 3) {
+    const Hand& hand = robot.hands.front();
+    robot.place((link_poses(robot, std::vector<float>(robot.joints.size()))[hand.palm] * hand.wrist)
+                    .inverse());
+  }
+  Recording recording;
+  Eigen::AlignedBox3f bounds;
+  for (const int percent : {0, 30, 60, 90, 120, 150}) {
+    State& state = recording.states.emplace_back(scene);
+    for (const Actuator& servo : robot.actuators) {
+      const float open = std::clamp(0.F, servo.lower, servo.upper);
+      const float middle = std::isfinite(servo.from_unit(0)) ? servo.from_unit(0) : open;
+      state.joint_positions[servo.joint] =
+          std::lerp(open, middle, static_cast<float>(percent) / 100);
+    }
+    update_links(robot, state);
+    for (const BodyState& link : state.links) bounds.extend(link.pose.position);
+    recording.captions.push_back(fmt::format("{}% of the way to mid-range", percent));
+  }
+  const float size = bounds.sizes().norm() + 0.05F;
+  scene.view = {bounds.center() + size * Vec3(-0.2F, -0.9F, 1.2F), bounds.center(), radians(30)};
+  film(catalog, scene, recording, {.out = file, .width = 480});
+}
+
+/// A description that is there already may have been edited, so it is kept.
+Json write_draft(const DescribedRobot& robot, const Path& file) {
+  if (std::filesystem::exists(file)) return file.string() + " (kept as it was)";
+  const Path folder = std::filesystem::absolute(file).parent_path().lexically_normal();
+  const Path urdf = robot.description["urdf"].get<std::string>();
+  const Path relative = urdf.lexically_relative(folder);
+  // Nearby, the two can then be moved together.
+  const bool nearby = !relative.string().starts_with("../..");
+  Json draft = {{"version", 1}};
+  draft.update(robot.description);
+  draft["urdf"] = (nearby ? relative : urdf).string();
+  write_json(file, draft);
+  return file.string();
+}
+
+}  // namespace
+
+Json check_robot(const Catalog& catalog, const std::string& name, const Path& out) {
+  const std::shared_ptr<const Robot> made = catalog.make<Robot>(name);
+  const Scene scene{.robot = *made};
+  const Robot& robot = scene.robot;
+  robot.validate();
+  Json result = {{"robot", name},
+                 {"joints", robot.joints.size()},
+                 {"actuators", robot.actuators.size()},
+                 {"couplings", robot.couplings.size()},
+                 {"links", robot.links.size()},
+                 {"mass_kg", robot.mass()},
+                 {"fingers", names_of(robot.fingers())},
+                 {"self_collision_pairs", robot.self_collisions.size()}};
+  for (const Joint& joint : robot.joints) result["limits"][joint.name] = {joint.lower, joint.upper};
+  const auto* described =
+      names_robot_file(name) ? static_cast<const DescribedRobot*>(made.get()) : nullptr;
+  if (described != nullptr) result["repairs"] = described->repairs;
+
+  std::vector<std::string> problems;
+  for (const std::string& backend : catalog.names(Physics::kind)) {
+    constexpr float still = 0.05F;  // rad/s
+    if (const float speed = residual_speed(catalog, backend, scene); !(speed < still)) {
+      problems.push_back(fmt::format(
+          "{}: a joint still moves at {:.3g} rad/s after two seconds at rest", backend, speed));
+    }
+  }
+  if (!out.empty()) {
+    make_folder(out);
+    std::string stem = Path(name).stem().string();
+    if (!stem.ends_with(".deft")) stem += ".deft";
+    if (described != nullptr && Path(name).extension() != ".json")
+      result["description"] = write_draft(*described, (out / (stem + ".json")).lexically_normal());
+    const Path picture = (out / (stem + ".png")).lexically_normal();
+    draw_robot(catalog, scene, picture);
+    result["picture"] = picture.string();
+  }
+  result.update({{"problems", problems}, {"passed", problems.empty()}});
+  return result;
+}
+
+}  // namespace deft

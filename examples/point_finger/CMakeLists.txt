@@ -1,0 +1,14 @@
+cmake_minimum_required(VERSION 3.21)
+project(point_finger LANGUAGES CXX)
+
+if(NOT TARGET deft::core)
+  find_package(deft REQUIRED)
+endif()
+deft_add_plugin(point_finger SOURCES point_finger.cpp DATA data)
+
+find_package(Catch2 3 REQUIRED)
+add_executable(point_finger_test point_finger_test.cpp)
+target_link_libraries(point_finger_test PRIVATE deft::testing Catch2::Catch2WithMain)
+target_compile_definitions(point_finger_test PRIVATE PLUGINS="$<TARGET_FILE_DIR:point_finger_plugin>")
+enable_testing()
+add_test(NAME point_finger COMMAND point_finger_test)

@@ -1,0 +1,264 @@
+// From a URDF's text and meshes to a Model.
+#include <console_bridge/console.h>
+#include <fmt/format.h>
+#include <urdf_parser/urdf_parser.h>
+
+#include <deft/error.hpp>
+#include <deft/services/assets.hpp>
+#include <mutex>
+#include <optional>
+#include <set>
+
+#include "model.hpp"
+
+namespace deft::urdf_robot {
+namespace {
+
+/// After some errors urdfdom only logs, and returns a model with parts left out.
+class FirstError : public console_bridge::OutputHandler {
+ public:
+  FirstError() { console_bridge::useOutputHandler(this); }
+  FirstError(const FirstError&) = delete;
+  FirstError& operator=(const FirstError&) = delete;
+  ~FirstError() override { console_bridge::restorePreviousOutputHandler(); }
+
+  void log(const std::string& text, console_bridge::LogLevel level, const char* /*file*/,
+           int /*line*/) override {
+    // The second error names the link or joint that the first was in.
+    if (level >= console_bridge::CONSOLE_BRIDGE_LOG_ERROR && ++count_ <= 2)
+      message += fmt::format("{}{:.300}", message.empty() ? "" : "; ", text);
+  }
+
+  std::string message;
+
+ private:
+  int count_ = 0;
+};
+
+std::size_t occurrences(std::string_view text, std::string_view part) {
+  std::size_t count = 0;
+  for (auto at = text.find(part); at != std::string_view::npos; at = text.find(part, at + 1))
+    ++count;
+  return count;
+}
+
+urdf::ModelInterfaceSharedPtr parse(const std::string& text) {
+  // urdfdom frees a chain of links by recursion, so a huge one must not reach it.
+  if (occurrences(text, "<link") > 4 * max_links)
+    throw InputError(fmt::format("it has over {} links, which is the limit", max_links));
+  static std::mutex logging;
+  const std::scoped_lock lock(logging);
+  FirstError error;
+  auto model = urdf::parseURDF(text);
+  if (model && error.message.empty()) return model;
+  const char* hint = "";
+  if (text.find("<xacro:") != std::string::npos) hint = ". Expand it with xacro first";
+  if (error.message.find("capsule") != std::string::npos)
+    hint = R"(. A capsule needs <robot version="1.1">)";
+  throw InputError(fmt::format("not a valid URDF: {}{}", error.message, hint));
+}
+
+Vec3 vector_of(const urdf::Vector3& vector) {
+  return Eigen::Vector3d(vector.x, vector.y, vector.z).cast<float>();
+}
+
+Pose pose_of(const urdf::Pose& pose) {
+  const urdf::Rotation& turn = pose.rotation;
+  return {vector_of(pose.position),
+          Eigen::Quaterniond(turn.w, turn.x, turn.y, turn.z).cast<float>()};
+}
+
+Inertia inertia_from(const urdf::Inertial& given) {
+  Eigen::Matrix3d tensor;
+  tensor << given.ixx, given.ixy, given.ixz, given.ixy, given.iyy, given.iyz, given.ixz, given.iyz,
+      given.izz;
+  return Inertia{static_cast<float>(given.mass), Vec3::Zero(), tensor.cast<float>()}.moved(
+      pose_of(given.origin));
+}
+
+class Reader {
+ public:
+  Reader(const Catalog& catalog, const Path& file, const std::map<std::string, Path>& packages)
+      : catalog_(catalog),
+        folder_(std::filesystem::absolute(file).parent_path()),
+        packages_(packages) {}
+
+  Model read(const urdf::ModelInterface& source) {
+    if (source.links_.size() > max_links)
+      throw InputError(fmt::format("it has over {} links, which is the limit", max_links));
+    visual_only_ = std::ranges::all_of(
+        source.links_, [](const auto& link) { return link.second->collision_array.empty(); });
+    if (visual_only_)
+      model_.repairs.emplace_back("no link has collision geometry, so the visual geometry is used");
+    add(*source.getRoot(), -1);
+    for (const auto& [name, link] : source.links_) {
+      if (!reached_.contains(name))
+        throw InputError(fmt::format("link '{}': its joints form a loop", name));
+    }
+    for (int follower = 0; const Joint& joint : model_.robot.joints) {
+      if (const auto& mimic = source.getJoint(joint.name)->mimic) {
+        model_.robot.couplings.push_back(
+            {follower,
+             index_of(fmt::format("moving joint for '{}' to mimic:", joint.name), mimic->joint_name,
+                      names_of(model_.robot.joints)),
+             static_cast<float>(mimic->multiplier), static_cast<float>(mimic->offset)});
+      }
+      ++follower;
+    }
+    return std::move(model_);
+  }
+
+ private:
+  /// Children come in the order of their joints' names, whatever the file's.
+  void add(const urdf::Link& source, int parent) {
+    if (!reached_.insert(source.name).second)
+      throw InputError(fmt::format("link '{}': it is the child of two joints", source.name));
+    Link link{source.name, parent};
+    if (source.inertial) link.inertia = inertia_from(*source.inertial);
+    std::optional<Joint> joint;
+    if (parent >= 0) {
+      link.origin = pose_of(source.parent_joint->parent_to_joint_origin_transform);
+      joint = joint_from(*source.parent_joint);
+    }
+    const int index = joint ? model_.robot.add(link, *joint) : model_.robot.add(link);
+    try {
+      constexpr float farthest = 100;  // m
+      if (!(link.origin.position.norm() < farthest && link.origin.orientation.coeffs().allFinite()))
+        throw InputError("its origin is over 100 m from its parent's; URDF lengths are in metres");
+      auto& lumps = model_.geometry.emplace_back();
+      for (const auto& part : source.collision_array) lumps.push_back(lump_of(*part));
+      for (const auto& part : source.visual_array) {
+        if (visual_only_) lumps.push_back(lump_of(*part));
+      }
+    } catch (const InputError& error) {
+      throw InputError(fmt::format("link '{}': {}", source.name, error.what()));
+    }
+    for (const auto& child : source.child_links) add(*child, index);
+  }
+
+  std::optional<Joint> joint_from(const urdf::Joint& source) {
+    const auto refuse = [&](const std::string& cause) {
+      return InputError(fmt::format("joint '{}': {}", source.name, cause));
+    };
+    if (source.type == urdf::Joint::FIXED) return std::nullopt;
+    if (source.type == urdf::Joint::FLOATING || source.type == urdf::Joint::PLANAR) {
+      model_.repairs.push_back(
+          fmt::format("joint '{}' floats or slides in a plane, and is held fixed", source.name));
+      return std::nullopt;
+    }
+    if (model_.robot.joints.size() == max_joints)
+      throw refuse(fmt::format("{} moving joints is the limit", max_joints));
+    Joint joint{
+        .name = source.name,
+        .type = source.type == urdf::Joint::PRISMATIC ? JointType::prismatic : JointType::revolute,
+        .axis = vector_of(source.axis).normalized(),
+        .lower = -pi,
+        .upper = pi};
+    if (!(joint.axis.norm() > 0.5F)) throw refuse("its axis has no direction");
+    if (source.type == urdf::Joint::CONTINUOUS) {
+      model_.repairs.push_back(
+          fmt::format("joint '{}' is continuous, and is limited to one turn", source.name));
+    } else {
+      joint.lower = static_cast<float>(source.limits->lower);
+      joint.upper = static_cast<float>(source.limits->upper);
+      if (!(joint.lower <= joint.upper && joint.upper - joint.lower < 1e6F))
+        throw refuse("its lower limit is above its upper one, or they are not finite");
+    }
+    if (source.limits && source.limits->velocity > 0)
+      joint.max_speed = static_cast<float>(source.limits->velocity);
+    if (source.dynamics) {
+      joint.damping = std::max(0.F, static_cast<float>(source.dynamics->damping));
+      joint.friction = std::max(0.F, static_cast<float>(source.dynamics->friction));
+    }
+    model_.efforts.push_back(source.limits ? static_cast<float>(source.limits->effort) : 0);
+    return joint;
+  }
+
+  template <class Part>
+  Lump lump_of(const Part& part) {
+    Lump lump = lump_from(*part.geometry);
+    constexpr float largest = 10;  // m
+    const Pose origin = pose_of(part.origin);
+    for (Vec3& point : lump.points) {
+      point = origin * point;
+      if (!(point.norm() + std::abs(lump.radius) < largest))
+        throw InputError(
+            "its geometry is over 10 m across; a mesh in millimetres needs scale=\"0.001 0.001 "
+            "0.001\"");
+    }
+    return lump;
+  }
+
+  Lump lump_from(const urdf::Geometry& geometry) {
+    if (const auto* sphere = dynamic_cast<const urdf::Sphere*>(&geometry))
+      return {{Vec3::Zero()}, static_cast<float>(sphere->radius)};
+    if (const auto* box = dynamic_cast<const urdf::Box*>(&geometry))
+      return {Shape::box(vector_of(box->dim).cwiseAbs()).corners()};
+    if (const auto* capsule = dynamic_cast<const urdf::Capsule*>(&geometry)) {
+      const Vec3 end = vector_of({0, 0, capsule->length / 2});
+      return {{end, -end}, static_cast<float>(capsule->radius)};
+    }
+    Lump lump;
+    if (const auto* cylinder = dynamic_cast<const urdf::Cylinder*>(&geometry)) {
+      constexpr int sides = 24;
+      const Vec3 rim = vector_of({cylinder->radius, 0, cylinder->length / 2});
+      for (int side = 0; side < sides; ++side) {
+        const Vec3 point = rotation(Vec3::UnitZ(), 2 * pi * static_cast<float>(side) / sides) * rim;
+        lump.points.insert(lump.points.end(), {point, -point});
+      }
+      return lump;
+    }
+    const auto& mesh = dynamic_cast<const urdf::Mesh&>(geometry);
+    const Path file = locate(mesh.filename);
+    if (!meshes_.contains(file))
+      meshes_[file] = catalog_.make<MeshLoader>("assimp")->read_vertices(file);
+    for (const Vec3& point : meshes_[file])
+      lump.points.emplace_back(point.cwiseProduct(vector_of(mesh.scale)));
+    return lump;
+  }
+
+  /// A package is a folder of its name at or beside the URDF or a folder above it. Failing that,
+  /// it is one of those folders under another name.
+  [[nodiscard]] Path locate(std::string name) const {
+    std::ranges::replace(name, '\\', '/');
+    if (constexpr std::string_view scheme = "file://"; name.starts_with(scheme))
+      name.erase(0, scheme.size());
+    constexpr std::string_view scheme = "package://";
+    if (!name.starts_with(scheme)) return folder_ / name;
+    const std::string whole = name.substr(scheme.size());
+    const std::string package = whole.substr(0, whole.find('/'));
+    const std::string rest = whole.substr(std::min(whole.size(), package.size() + 1));
+    if (packages_.contains(package)) return packages_.at(package) / rest;
+    for (const std::string& tail : {whole, rest}) {
+      for (Path above = folder_; above.has_relative_path(); above = above.parent_path()) {
+        if (std::error_code absent; std::filesystem::is_regular_file(above / tail, absent))
+          return above / tail;
+      }
+    }
+    throw InputError(fmt::format(
+        R"({} is not under {} or a folder above it; add "packages": {{"{}": "FOLDER"}} to a description)",
+        name, folder_.string(), package));
+  }
+
+  const Catalog& catalog_;
+  Path folder_;
+  const std::map<std::string, Path>& packages_;
+  Model model_;
+  std::set<std::string> reached_;
+  std::map<Path, std::vector<Vec3>> meshes_;
+  bool visual_only_ = false;
+};
+
+}  // namespace
+
+Model read_urdf(const Catalog& catalog, const Path& file,
+                const std::map<std::string, Path>& packages) {
+  const std::string text = read_text(file, max_urdf_bytes);
+  try {
+    return Reader(catalog, file, packages).read(*parse(text));
+  } catch (const InputError& error) {
+    throw InputError(fmt::format("{}: {}", file.string(), error.what()));
+  }
+}
+
+}  // namespace deft::urdf_robot
