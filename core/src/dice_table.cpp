@@ -61,11 +61,11 @@ std::string format_dice_table(const Json& table) {
     const auto figure = [](const Json& value, int digits) {
       return value.is_number() ? fmt::format("{:.{}f}", value.get<double>(), digits) : "-";
     };
-    const Json& interval = cell.at("commands_per_episode_ci95");
+    Json interval = cell.value("commands_per_episode_ci95", Json());  // Null for one episode.
     text += fmt::format("| `{}` | {} ({}-{}) | {} | {} | {} |\n", name,
-                        figure(cell["commands_per_episode"], 1), figure(interval.at(0), 1),
-                        figure(interval.at(1), 1), percentage(cell, "drop_rate", 1),
-                        figure(cell.at("median_latency_s"), 3), published);
+                        figure(cell["commands_per_episode"], 1), figure(interval[0], 1),
+                        figure(interval[1], 1), percentage(cell, "drop_rate", 1),
+                        figure(cell.value("median_latency_s", Json()), 3), published);
   }
   return text;
 }

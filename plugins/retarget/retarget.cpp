@@ -17,6 +17,8 @@ namespace {
 constexpr float max_shift = 0.05F;
 constexpr float max_yaw = radians(10);
 constexpr float max_wrist_error = 0.08F;
+/// For a hand so large that it follows with its fingers' ends alone.
+constexpr float max_large_wrist_error = 0.15F;
 
 constexpr float max_penetration = 0.01F;      // m
 constexpr float approach_clearance = 0.006F;  // m, so that a misplaced object is not knocked.
@@ -63,8 +65,11 @@ class TwoStage : public Retargeter {
   explicit TwoStage(const Context& context)
       : robot_(context.scene.robot),
         grasp_(context.options.choice("grasp", {"copied", "calm", "fingers"})) {
-    for (const workcell::Limb& limb : workcell::limbs_of(robot_, false))
+    for (const workcell::Limb& limb : workcell::limbs_of(robot_, false)) {
       followers_.emplace_back(context.scene, limb);
+      if (limb.robot.hands[0].fingers.back().keypoints.front().human_joint >= 2)
+        wrist_limit_ = max_large_wrist_error;
+    }
   }
 
   [[nodiscard]] Reference retarget(const Demo& demo) const override {
@@ -117,7 +122,7 @@ class TwoStage : public Retargeter {
         moved.quality.wrist_error += follower.move(change, moved);
       for (Pose& pose : moved.object) pose = change * pose;
       for (Pose& pose : moved.fixtures) pose = change * pose;
-      if (moved.quality.wrist_error <= max_wrist_error) return moved;
+      if (moved.quality.wrist_error <= wrist_limit_) return moved;
     }
     throw InputError(
         fmt::format("the arm reaches none of {} shifted placements of the demo", max_attempts));
@@ -128,12 +133,12 @@ class TwoStage : public Retargeter {
     return alone.left == followers_.front().left() ? followers_.front() : followers_.back();
   }
 
-  static void require_sound(const Demo& demo, const Reference::Quality& quality) {
-    if (!(quality.wrist_error <= max_wrist_error)) {
+  void require_sound(const Demo& demo, const Reference::Quality& quality) const {
+    if (!(quality.wrist_error <= wrist_limit_)) {
       throw InputError(
           fmt::format("{}: out of the arm's reach: its wrist stays {:.0f} mm from the human's on "
                       "average, and {:.0f} is the limit",
-                      demo.source.string(), 1000 * quality.wrist_error, 1000 * max_wrist_error));
+                      demo.source.string(), 1000 * quality.wrist_error, 1000 * wrist_limit_));
     }
     if (quality.penetration > max_penetration) {
       throw InputError(
@@ -145,6 +150,7 @@ class TwoStage : public Retargeter {
 
   Robot robot_;
   std::string grasp_;
+  float wrist_limit_ = max_wrist_error;
   std::deque<Follower> followers_;
 };
 

@@ -53,7 +53,7 @@ void repair_inertias(Model& model);
 /// Drives every joint that follows no other. It reads the description's "servo" and "joints".
 void add_servos(Model& model, const Options& description);
 
-/// Lists the links that may touch, less those that overlap from the start.
+/// Lists the links that may touch, and parts those that overlap from the start.
 void list_collisions(Model& model);
 
 }  // namespace deft::urdf_robot

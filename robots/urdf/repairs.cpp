@@ -31,6 +31,19 @@ const char* flaw_in(const Inertia& inertia, float size) {
   return moments[2] > inertia.mass * square(size + slack) ? "far too large for its size" : nullptr;
 }
 
+/// Whether `second` hangs from `first` by so short a chain that its shape's round end reaches back.
+/// No joint has the leverage to part such links, so their contact force would grow without bound.
+bool are_near_kin(const Model& model, const std::vector<Pose>& poses, int first, int second) {
+  constexpr float least_lever = 0.015F;  // m
+  const Robot& robot = model.robot;
+  if (!model.descends(second, model.body_of(first))) return false;
+  const float apart =
+      distance(robot.links[first].shapes.front(), poses[first].to_local(poses[second].position))
+          .distance;
+  return joints_above(robot, second).size() <= joints_above(robot, first).size() + 2 ||
+         apart < robot.links[second].shapes.front().radius + least_lever;
+}
+
 }  // namespace
 
 std::vector<float> Model::open_pose() const {
@@ -106,20 +119,26 @@ void repair_inertias(Model& model) {
 }
 
 void list_collisions(Model& model) {
+  constexpr float clearance = 0.0005F;  // m
   Robot& robot = model.robot;
   const std::vector<Pose> poses = link_poses(robot, model.open_pose());
-  const auto overlap = [&](int first, int second) {
-    return gap(robot.links[first].shapes.front().moved(poses[first]),
-               robot.links[second].shapes.front().moved(poses[second])) < 0;
-  };
   for (const auto& [first, second] : find_self_collisions(robot)) {
-    if (overlap(first, second)) {
-      model.repairs.push_back(
-          fmt::format("links '{}' and '{}' overlap at rest, and will not collide",
-                      robot.links[first].name, robot.links[second].name));
-    } else {
-      robot.self_collisions.push_back({first, second});
+    if (are_near_kin(model, poses, first, second)) continue;
+    Shape& one = robot.links[first].shapes.front();
+    Shape& other = robot.links[second].shapes.front();
+    const float depth = clearance - gap(one.moved(poses[first]), other.moved(poses[second]));
+    const std::string pair = fmt::format("links '{}' and '{}' overlap at rest",
+                                         robot.links[first].name, robot.links[second].name);
+    // A capsule for a square finger is a little too wide, which slimming mends.
+    if (depth > std::min(one.radius, other.radius) / 2) {
+      model.repairs.push_back(pair + ", and will not collide");
+      continue;
     }
+    robot.self_collisions.push_back({first, second});
+    if (depth <= clearance) continue;
+    one.radius -= depth / 2;
+    other.radius -= depth / 2;
+    model.repairs.push_back(fmt::format("{}, and each is slimmed by {:.1f} mm", pair, 500 * depth));
   }
 }
 

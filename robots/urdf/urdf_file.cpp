@@ -8,6 +8,7 @@
 #include <mutex>
 #include <optional>
 #include <set>
+#include <utility>
 
 #include "model.hpp"
 
@@ -24,15 +25,21 @@ class FirstError : public console_bridge::OutputHandler {
 
   void log(const std::string& text, console_bridge::LogLevel level, const char* /*file*/,
            int /*line*/) override {
-    // The second error names the link or joint that the first was in.
-    if (level >= console_bridge::CONSOLE_BRIDGE_LOG_ERROR && ++count_ <= 2)
-      message += fmt::format("{}{:.300}", message.empty() ? "" : "; ", text);
+    // The cause may come as a warning, and the link or joint that it is in comes after it.
+    if (level < console_bridge::CONSOLE_BRIDGE_LOG_ERROR) {
+      if (text.find("geometry") != std::string::npos) cause_ = text;
+    } else if (cause_.empty()) {
+      message = cause_ = text.substr(0, 300);
+    } else if (!std::exchange(placed_, true)) {
+      message = fmt::format("{:.300}; {:.300}", cause_, text);
+    }
   }
 
   std::string message;
 
  private:
-  int count_ = 0;
+  std::string cause_;
+  bool placed_ = false;
 };
 
 std::size_t occurrences(std::string_view text, std::string_view part) {
@@ -53,7 +60,8 @@ urdf::ModelInterfaceSharedPtr parse(const std::string& text) {
   if (model && error.message.empty()) return model;
   const char* hint = "";
   if (text.find("<xacro:") != std::string::npos) hint = ". Expand it with xacro first";
-  if (error.message.find("capsule") != std::string::npos)
+  if (text.find("<capsule") != std::string::npos &&
+      text.find(R"(version="1.1")") == std::string::npos)
     hint = R"(. A capsule needs <robot version="1.1">)";
   throw InputError(fmt::format("not a valid URDF: {}{}", error.message, hint));
 }
@@ -88,7 +96,9 @@ class Reader {
       throw InputError(fmt::format("it has over {} links, which is the limit", max_links));
     visual_only_ = std::ranges::all_of(
         source.links_, [](const auto& link) { return link.second->collision_array.empty(); });
-    if (visual_only_)
+    if (visual_only_ && std::ranges::any_of(source.links_, [](const auto& link) {
+          return !link.second->visual_array.empty();
+        }))
       model_.repairs.emplace_back("no link has collision geometry, so the visual geometry is used");
     add(*source.getRoot(), -1);
     for (const auto& [name, link] : source.links_) {

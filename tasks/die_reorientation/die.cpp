@@ -40,7 +40,10 @@ Pose wrist_of(const Robot& robot) {
     }
     knuckles = std::max(knuckles, wrist.to_local(poses[first].position).x());
   }
-  return wrist * Pose{{knuckles - behind_knuckles, 0, 0}};
+  // A hand with no wrist could not tip the die back out of its palm, so its fingers slope down.
+  const float slope = joints_above(robot, hand.palm).empty() ? radians(25) : 0;
+  return wrist * Pose{{knuckles, 0, 0}, rotation(Vec3::UnitY(), -slope)} *
+         Pose{{-behind_knuckles, 0, 0}};
 }
 
 }  // namespace

@@ -56,7 +56,7 @@ TEST_CASE("bad input exits with 2 and names the cause") {
       {{"play", "die_reorientation", "--forces", "forces.txt"}, "must end in .csv"},
       {{"train", "pick_up", "--demo", "cube_lif"}, "did you mean 'cube_lift'"},
       {{"train", "pick_up", "--demo", "/"}, "no demo.json in this folder"},
-      {{"train", "pick_up", "--robot", "shadow_hand"}, "each hand on an arm"},
+      {{"train", "pick_up", "--robot", "shadow_hand"}, "each with keypoints"},
       {{"train", "pick_up", "--robot", "fr3_sharpa_left"}, "the demo is right-handed"},
       {{"eval", "pick_up", "--set", "start=late"}, "first, random"},
       {{"retarget", "cube_lift", "--out", "/"}, "already exists"},
@@ -112,12 +112,15 @@ TEST_CASE("bench times every backend in one run") {
 }
 
 TEST_CASE("the benchmark suite times a feature through both interfaces, small and large") {
-  const Json rows = run_deft({"bench", "--feature", "start-up", "retargeting", "--json"}).json()["suite"];
+  const Json rows =
+      run_deft({"bench", "--feature", "start-up", "retargeting", "--json"}).json()["suite"];
   REQUIRE(rows.size() == 3);
   for (const Json& row : rows) {
-    for (const char* key : {"command_seconds", "library_seconds", "peak_memory_mb"}) CHECK(row.at(key) > 0);
+    for (const char* key : {"command_seconds", "library_seconds", "peak_memory_mb"})
+      CHECK(row.at(key) > 0);
   }
-  CHECK_THAT(run_deft({"bench", "--feature", "rendring"}).err, ContainsSubstring("did you mean 'rendering'"));
+  CHECK_THAT(run_deft({"bench", "--feature", "rendring"}).err,
+             ContainsSubstring("did you mean 'rendering'"));
 }
 
 TEST_CASE("check passes good plugins and catches a task that remembers") {

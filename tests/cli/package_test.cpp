@@ -6,16 +6,18 @@ namespace {
 
 std::string succeed(const std::vector<std::string>& arguments) {
   const Process::Result result = Process(arguments).wait();
-  INFO(arguments[0] << " " << arguments[1] << "\n" << result.out << result.err);
+  CAPTURE(arguments, result.out, result.err);
   REQUIRE(result.status == 0);
   return result.out;
 }
 
 void trains_and_evaluates(const Path& prefix, const Path& run) {
   const std::string deft = prefix / "bin/deft";
-  CHECK_THAT(succeed({"ldd", deft}), ContainsSubstring((prefix / "bin/../lib/libdeft.so").string()));
+  CHECK_THAT(succeed({"ldd", deft}),
+             ContainsSubstring((prefix / "bin/../lib/libdeft.so").string()));
   CHECK_THAT(succeed({"ldd", prefix / "lib/deft/ppo.so"}), !ContainsSubstring(DEFT_BUILD "/"));
-  CHECK(Json::parse(succeed({deft, "eval", "die_reorientation", "--episodes", "1", "--json"}))["score"] > 0);
+  CHECK(Json::parse(succeed(
+            {deft, "eval", "die_reorientation", "--episodes", "1", "--json"}))["score"] > 0);
   succeed({deft, "train", "pick_up", "--demo", "cube_lift", "--steps", "1", "--out", run, "--set",
            "run.closing_episodes=1", "--set", "run.selection_episodes=1"});
 }
@@ -34,7 +36,8 @@ TEST_CASE("an installed deft works after a move, and a new task builds on it, pa
   succeed({deft, "new", "task", "reach_out", "--out", project});
   CHECK(Process({deft, "new", "task", "reach_out", "--out", project}).wait().status == 2);
   CHECK(std::ranges::count(read_file(project / "reach_out.cpp"), '\n') < 55);
-  succeed({"env", "-u", "CMAKE_PREFIX_PATH", DEFT_CMAKE, "-S", project, "-B", project / "build", "-G", "Ninja", "-DCMAKE_CXX_COMPILER=" DEFT_COMPILER});
+  succeed({"env", "-u", "CMAKE_PREFIX_PATH", DEFT_CMAKE, "-S", project, "-B", project / "build",
+           "-G", "Ninja", "-DCMAKE_CXX_COMPILER=" DEFT_COMPILER});
   succeed({DEFT_CMAKE, "--build", project / "build"});
   const std::string headers = succeed({"ninja", "-C", project / "build", "-t", "deps"});
   CHECK(headers.find("moved/include/deft/env.hpp") != std::string::npos);
@@ -43,8 +46,10 @@ TEST_CASE("an installed deft works after a move, and a new task builds on it, pa
   succeed({project / "build/reach_out_test"});
 
   const auto miss_after = [&](const std::string& steps) {
-    return -Json::parse(succeed({deft, "train", "reach_out", "--steps", steps, "--out", folder / steps,
-                                 "--plugin-path", project / "build/plugins", "--json"}))["eval"]["score"].get<double>();
+    return -Json::parse(
+                succeed({deft, "train", "reach_out", "--steps", steps, "--out", folder / steps,
+                         "--plugin-path", project / "build/plugins", "--json"}))["eval"]["score"]
+                .get<double>();
   };
   CHECK(miss_after("400000") < miss_after("1") / 2);
 }
@@ -52,7 +57,8 @@ TEST_CASE("an installed deft works after a move, and a new task builds on it, pa
 TEST_CASE("the archive holds no other project's library, and works where it is unpacked") {
   if (sanitized) SKIP("the sanitizers change nothing here");
   const TemporaryFolder folder;
-  succeed({Path(DEFT_CMAKE).replace_filename("cpack"), "--config", DEFT_BUILD "/CPackConfig.cmake", "-B", folder.path(), "-D", "CPACK_PACKAGE_FILE_NAME=deft"});
+  succeed({Path(DEFT_CMAKE).replace_filename("cpack"), "--config", DEFT_BUILD "/CPackConfig.cmake",
+           "-B", folder.path(), "-D", "CPACK_PACKAGE_FILE_NAME=deft"});
   succeed({"tar", "-xzf", folder / "deft.tar.gz", "-C", folder.path()});
   for (const auto& entry : std::filesystem::directory_iterator(folder / "deft/lib")) {
     if (!entry.is_directory()) CHECK(entry.path().filename() == "libdeft.so");

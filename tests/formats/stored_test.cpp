@@ -1,6 +1,7 @@
 // Folder N holds files that deft wrote in version N of each format. They are never written again:
 // every later release must open them as they are.
-#include <deft/services/described_robot.hpp>
+#include <clocale>
+#include <deft/services/demo.hpp>
 #include <deft/services/retargeting.hpp>
 #include <deft/trained_policy.hpp>
 
@@ -19,32 +20,41 @@ TEST_CASE("stored policies give the actions that they gave") {
     CAPTURE(name);
     const TrainedPolicy trained(catalog(), read_policy(catalog(), stored(name)));
     Matrix observations(1, trained.task().actor().size());
-    for (int index = 0; float& value : observations.row(0)) value = 0.1F * std::sin(static_cast<float>(index++));
+    for (int index = 0; float& value : observations.row(0))
+      value = 0.1F * std::sin(static_cast<float>(index++));
     Matrix actions(1, trained.task().action_size());
     trained.policy().act(observations, actions);
-    for (int index = 0; const double value : values) CHECK(actions(0, index++) == near(value, 1e-5));
+    for (int index = 0; const double value : values)
+      CHECK(actions(0, index++) == near(value, 1e-5));
   }
   CHECK(expected.size() == 2);
 }
 
 TEST_CASE("stored checkpoints resume where they stopped") {
-  const auto [name, command] = GENERATE(table<std::string, std::string>({{"ppo", "train"}, {"maniptrans", "train"}, {"dagger", "distill"}}));
+  const auto [name, command] = GENERATE(table<std::string, std::string>(
+      {{"ppo", "train"}, {"maniptrans", "train"}, {"dagger", "distill"}}));
   const TemporaryFolder folder;
   const Path file = folder / "checkpoint.safetensors";
   std::filesystem::copy_file(stored("tensors.checkpoint_" + name + ".safetensors"), file);
   const std::string section = name == "dagger" ? "dagger" : "ppo";
   const Json before = TensorFile::read(file, "").description;
-  CHECK(run_deft({command, "--resume", folder.path(), "--steps", "1", "--json"}).json()["steps"] > before["run"]["steps"]);
+  CHECK(run_deft({command, "--resume", folder.path(), "--steps", "1", "--json"}).json()["steps"] >
+        before["run"]["steps"]);
   const Json after = TensorFile::read(file, "").description;
   CHECK(before[section]["optimizer_steps"] > 0);
-  for (const char* count : {"optimizer_steps", "observation_count"}) CHECK(after[section][count] > before[section][count]);
+  for (const char* count : {"optimizer_steps", "observation_count"})
+    CHECK(after[section][count] > before[section][count]);
 }
 
 TEST_CASE("a stored reference plays, and a stored table continues") {
   const TemporaryFolder folder;
-  CHECK(play_reference(catalog(), stored("tensors.reference.safetensors"), {.film = {folder / "a.png", 64}})["seconds"] > 1);
-  std::filesystem::copy(stored("table"), folder / "table", std::filesystem::copy_options::recursive);
-  const Json table = run_deft({"table", "dice", "--episodes", "1", "--threads", "1", "--out", folder / "table", "--json"}).json();
+  CHECK(play_reference(catalog(), stored("tensors.reference.safetensors"),
+                       {.film = {folder / "a.png", 64}})["seconds"] > 1);
+  std::filesystem::copy(stored("table"), folder / "table",
+                        std::filesystem::copy_options::recursive);
+  const Json table = run_deft({"table", "dice", "--episodes", "1", "--threads", "1", "--out",
+                               folder / "table", "--json"})
+                         .json();
   CHECK(table["rows"]["nominal"] == read_json(stored("table/nominal/eval.json")));
   CHECK(table["rows"]["adverse"]["condition"] == "adverse");
   CHECK_THAT(read_file(folder / "table/table.md"), ContainsSubstring("| `robust` | "));
@@ -55,10 +65,12 @@ TEST_CASE("stored text formats keep their meaning, under a decimal-comma locale 
     [[nodiscard]] char do_decimal_point() const override { return ','; }
   };
   const bool comma = GENERATE(false, true);
-  const std::locale before = std::locale::global(comma ? std::locale(std::locale::classic(), new Comma) : std::locale::classic());
+  const std::locale before = std::locale::global(
+      comma ? std::locale(std::locale::classic(), new Comma) : std::locale::classic());
   if (comma) std::ignore = std::setlocale(LC_ALL, "de_DE.UTF-8");  // Where the machine has it.
   const Demo demo = load_demos(catalog(), {stored("demo.frames.json")}).front();
-  const Task task = Task::from_recipe(catalog(), "die_reorientation", stored("recipe.json"), {"smoothing=0.25"});
+  const Task task =
+      Task::from_recipe(catalog(), "die_reorientation", stored("recipe.json"), {"smoothing=0.25"});
   const auto robot = catalog().make<Robot>(stored("robot.json"));
   const TemporaryFolder folder;
   write_json(folder / "again.json", task.options().json());
