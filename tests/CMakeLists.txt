@@ -26,11 +26,11 @@ target_compile_definitions(
 add_library(parsers STATIC fuzz/parsers.cpp ${PROJECT_SOURCE_DIR}/plugins/capture/inputs.cpp)
 target_link_libraries(parsers PUBLIC deft::core)
 target_include_directories(parsers PRIVATE ${PROJECT_SOURCE_DIR}/plugins/capture)
-target_compile_definitions(parsers PRIVATE DEFT_SOURCE="${PROJECT_SOURCE_DIR}")
+target_compile_definitions(parsers PRIVATE DEFT_TEST_PLUGINS="${test_plugins}" DEFT_SOURCE="${PROJECT_SOURCE_DIR}")
 add_executable(fuzzer EXCLUDE_FROM_ALL fuzz/fuzzer.cpp)
 target_link_libraries(fuzzer PRIVATE parsers)
 target_link_options(fuzzer PRIVATE -fsanitize=fuzzer)
-foreach(plugin assets die_reorientation effort_rewards fingertip_force mlp shadow_hand urdf)
+foreach(plugin assets effort_rewards mlp slider urdf)
   add_dependencies(fuzzer ${plugin}_plugin)
 endforeach()
 

@@ -35,6 +35,13 @@ void drop_metrics_after(const Path& file, std::int64_t step) {
   write_file(file, kept);
 }
 
+/// As write_file names them: FILE.PROCESS-SERIAL.partial.
+bool is_half_written(const Path& file) {
+  const std::string numbers = file.stem().extension();
+  return file.extension() == partial_extension && numbers.find('-') != std::string::npos &&
+         numbers.find_first_not_of(".-0123456789") == std::string::npos;
+}
+
 }  // namespace
 
 Path RunFolder::claim(const Path& requested, const std::string& task) {
@@ -55,7 +62,7 @@ Path RunFolder::claim(const Path& requested, const std::string& task) {
 RunFolder::RunFolder(const Catalog& catalog, Path path, std::int64_t step)
     : path_(std::move(path)), lock_(lock(path_)) {
   for (const auto& entry : fs::directory_iterator(path_)) {
-    if (entry.path().extension() == partial_extension) fs::remove(entry);
+    if (is_half_written(entry)) fs::remove(entry);
   }
   drop_metrics_after(path_ / "metrics.jsonl", step);
   metrics_.open(path_ / "metrics.jsonl", std::ios::app);

@@ -2,6 +2,13 @@
 
 #include "solver.hpp"
 
+// Sanitizers take many minutes to compile a whole step as one function.
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+#define DEFT_FLATTEN
+#else
+#define DEFT_FLATTEN [[gnu::flatten]]
+#endif
+
 namespace deft::simd::DEFT_SIMD_ISA {
 namespace {
 
@@ -104,7 +111,7 @@ class Engine final : public Physics {
     set_lane(object.mass, lane, inertia.mass);
   }
 
-  [[gnu::flatten]] void advance(Block& block, Workspace& work) const {
+  DEFT_FLATTEN void advance(Block& block, Workspace& work) const {
     place_frames(plan_, block, work);
     compute_loads(plan_, work);
     add_drives(plan_, block, work);
@@ -135,8 +142,8 @@ class Engine final : public Physics {
     }
   }
 
-  [[gnu::flatten]] void write_bodies(const Block& block, Workspace& work,
-                                     std::span<State> states) const {
+  DEFT_FLATTEN void write_bodies(const Block& block, Workspace& work,
+                                 std::span<State> states) const {
     place_frames(plan_, block, work);
     for (std::size_t joint = 0; const Mechanism::Body& body : plan_.mechanism.bodies) {
       const Real position = block.dofs[body.dof].position * body.ratio + body.offset;

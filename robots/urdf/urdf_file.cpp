@@ -102,8 +102,10 @@ class Reader {
       model_.repairs.emplace_back("no link has collision geometry, so the visual geometry is used");
     add(*source.getRoot(), -1);
     for (const auto& [name, link] : source.links_) {
-      if (!reached_.contains(name))
-        throw InputError(fmt::format("link '{}': its joints form a loop", name));
+      if (reached_.contains(name)) continue;
+      for (const auto& each : source.links_)
+        each.second->child_links.clear();  // Or they would keep each other alive.
+      throw InputError(fmt::format("link '{}': its joints form a loop", name));
     }
     for (int follower = 0; const Joint& joint : model_.robot.joints) {
       if (const auto& mimic = source.getJoint(joint.name)->mimic) {

@@ -70,7 +70,7 @@ TEST_CASE("stored text formats keep their meaning, under a decimal-comma locale 
   if (comma) std::ignore = std::setlocale(LC_ALL, "de_DE.UTF-8");  // Where the machine has it.
   const Demo demo = load_demos(catalog(), {stored("demo.frames.json")}).front();
   const Task task =
-      Task::from_recipe(catalog(), "die_reorientation", stored("recipe.json"), {"smoothing=0.25"});
+      Task::from_recipe(catalog(), "die_reorientation", stored("options.json"), {"smoothing=0.25"});
   const auto robot = catalog().make<Robot>(stored("robot.json"));
   const TemporaryFolder folder;
   write_json(folder / "again.json", task.options().json());

@@ -10,14 +10,15 @@ namespace deft::test {
 namespace {
 
 const Catalog& plugins() {
-  static const Catalog instance;
+  static const Catalog instance({DEFT_TEST_PLUGINS "/good"});
   return instance;
 }
 
 /// A checksum would stop every mutation, so this puts a description into a whole file.
 void read_description(const Path& file) {
-  static const TensorFile shipped = read_policy(plugins(), "die_reorientation");
-  TensorFile changed = shipped;
+  static const TensorFile stored =
+      read_policy(plugins(), DEFT_SOURCE "/tests/formats/1/tensors.slider.safetensors");
+  TensorFile changed = stored;
   changed.description = read_json(file);
   changed.write(file);
   std::ignore = TrainedPolicy(plugins(), read_policy(plugins(), file));
@@ -35,7 +36,7 @@ const std::vector<Parser>& parsers() {
   static const std::vector<Parser> all{
       {"tensors", "", [](const Path& file) { TensorFile::read(file, ""); }},
       {"description", "", read_description},
-      {"recipe", ".json", [](const Path& file) { Task::from_recipe(plugins(), "die_reorientation", file); }},
+      {"recipe", ".json", [](const Path& file) { Task::from_recipe(plugins(), "slider", file); }},
       {"setting", "", [](const Path& file) { Options().set(read_file(file)); }},
       {"demo", ".json", [](const Path& file) { load_demos(plugins(), {file}); }},
       {"urdf", ".urdf", robot},

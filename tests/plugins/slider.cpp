@@ -19,7 +19,7 @@ class Slider : public Copyable<Slider, Env> {
                       .lower = -1,
                       .upper = 1});
     scene_.robot.drive("rail", 100, 5);
-    scene_.objects.assign(context.options.integer("objects", 0),
+    scene_.objects.assign(context.options.integer("objects", 0, {0, 10}),
                           Object::box("box", Vec3::Constant(0.1F), 1));
   }
 

@@ -22,12 +22,14 @@ std::string pendulum_urdf(const std::string& content, const std::string& dynamic
   return R"(<robot name="p" version="1.1"><link name="base"/><link name="bob">)" + content +
          R"(</link><link name="end"/>
 <joint name="swing" type="revolute"><parent link="base"/><child link="bob"/><axis xyz="0 2 0"/>
-<limit lower="-1" upper="1" effort="5" velocity="20"/>)" + dynamics + R"(</joint>
+<limit lower="-1" upper="1" effort="5" velocity="20"/>)" +
+         dynamics + R"(</joint>
 <joint name="fixed" type="fixed"><parent link="bob"/><child link="end"/><origin xyz="0 0 -0.3"/></joint></robot>)";
 }
 
 std::string inertial_tag(const std::string& moments) {
-  return R"(<inertial><origin xyz="0 0 -0.2" rpy="0 0 0.5"/><mass value="0.5"/><inertia )" + moments + "/></inertial>";
+  return R"(<inertial><origin xyz="0 0 -0.2" rpy="0 0 0.5"/><mass value="0.5"/><inertia )" +
+         moments + "/></inertial>";
 }
 
 DescribedRobot from_urdf(const std::string& text) {
@@ -42,18 +44,25 @@ std::string all_repairs(const DescribedRobot& robot) { return Json(robot.repairs
 
 TEST_CASE("a URDF pendulum with an offset, turned, full inertia has the period worked by hand") {
   const TemporaryFolder folder;
-  write_file(folder / "p.urdf", pendulum_urdf(inertial_tag(R"(ixx="0.004" iyy="0.002" izz="0.005" ixy="0.0005" ixz="0" iyz="0")")));
-  write_json(folder / "p.json", Json::parse(R"({"urdf": "p.urdf", "gravity": true, "joints": {"swing": {"kp": 1e-6, "kd": 0, "armature": 0}}})"));
+  write_file(folder / "p.urdf",
+             pendulum_urdf(inertial_tag(
+                 R"(ixx="0.004" iyy="0.002" izz="0.005" ixy="0.0005" ixz="0" iyz="0")")));
+  write_json(
+      folder / "p.json",
+      Json::parse(
+          R"({"urdf": "p.urdf", "gravity": true, "joints": {"swing": {"kp": 1e-6, "kd": 0, "armature": 0}}})"));
   const DescribedRobot robot = described(folder / "p.json");
   CHECK(robot.repairs.empty());
   CHECK(robot.mass() == 0.5F);
-  const double about_y = 0.004 * square(std::sin(0.5F)) + 0.002 * square(std::cos(0.5F)) + 0.0005 * std::sin(1.0);
+  const double about_y =
+      0.004 * square(std::sin(0.5F)) + 0.002 * square(std::cos(0.5F)) + 0.0005 * std::sin(1.0);
   const double period = 2 * pi * std::sqrt((about_y + 0.5 * 0.04) / (0.5 * 9.81 * 0.2));
 
   Simulation swing(EVERY_BACKEND(), {.robot = robot, .control_period = 0.002F});
   swing.state.joint_positions = {0.05F};
   swing.start();
-  CHECK(swing.state.links[robot.link("end")].pose.position.x() == near(-0.3 * std::sin(0.05), 1e-6));
+  CHECK(swing.state.links[robot.link("end")].pose.position.x() ==
+        near(-0.3 * std::sin(0.05), 1e-6));
   swing.run(0.75 * period);
   CHECK(swing.state.joint_positions[0] == near(0, 0.0007));
   CHECK(swing.state.joint_velocities[0] == near(0.05 * 2 * pi / period, 0.005));
@@ -70,15 +79,22 @@ TEST_CASE("fitting gives a capsule back, whatever its pose, size or file") {
   std::filesystem::create_directories(folder / "pack/urdf");
   std::string obj;
   const TriangleMesh mesh = tessellate(Shape::capsule(center - half, center + half, radius));
-  for (const Vec3& at : mesh.vertices) obj += fmt::format("v {} {} {}\n", 1000 * at.x(), 1000 * at.y(), 1000 * at.z());
-  for (const auto& [a, b, c] : mesh.triangles) obj += fmt::format("f {} {} {}\n", a + 1, b + 1, c + 1);
+  for (const Vec3& at : mesh.vertices)
+    obj += fmt::format("v {} {} {}\n", 1000 * at.x(), 1000 * at.y(), 1000 * at.z());
+  for (const auto& [a, b, c] : mesh.triangles)
+    obj += fmt::format("f {} {} {}\n", a + 1, b + 1, c + 1);
   write_file(folder / "pack/bob.obj", obj);
-  for (const std::string& collision :
-       {fmt::format(R"(<origin xyz="{} {} {}" rpy="0 {} 0"/><geometry><capsule radius="{}" length="{}"/></geometry>)",
-                    center.x(), center.y(), center.z(), pitch, radius, length),
-        std::string(R"(<geometry><mesh filename="package://pack/bob.obj" scale="0.001 0.001 0.001"/></geometry>)"),
-        std::string(R"(<geometry><mesh filename="package://renamed/bob.obj" scale="0.001 0.001 0.001"/></geometry>)")}) {
-    write_file(folder / "pack/urdf/p.urdf", pendulum_urdf("<collision>" + collision + "</collision>"));
+  for (
+      const std::string& collision :
+      {fmt::format(
+           R"(<origin xyz="{} {} {}" rpy="0 {} 0"/><geometry><capsule radius="{}" length="{}"/></geometry>)",
+           center.x(), center.y(), center.z(), pitch, radius, length),
+       std::string(
+           R"(<geometry><mesh filename="package://pack/bob.obj" scale="0.001 0.001 0.001"/></geometry>)"),
+       std::string(
+           R"(<geometry><mesh filename="package://renamed/bob.obj" scale="0.001 0.001 0.001"/></geometry>)")}) {
+    write_file(folder / "pack/urdf/p.urdf",
+               pendulum_urdf("<collision>" + collision + "</collision>"));
     const Shape fitted = described(folder / "pack/urdf/p.urdf").links[1].shapes.at(0);
     CHECK(fitted.dimensions() == 1);
     CHECK(fitted.radius == near(radius, 0.0006));
@@ -90,11 +106,15 @@ TEST_CASE("fitting gives a capsule back, whatever its pose, size or file") {
 TEST_CASE("what a URDF gets wrong is repaired, and reported") {
   const auto [text, report] = GENERATE(table<std::string, std::string>({
       {pendulum_urdf(""), "link 'bob' moves but has no mass"},
-      {pendulum_urdf(inertial_tag(R"(ixx="0" iyy="0" izz="0" ixy="0" ixz="0" iyz="0")")), "not positive"},
-      {pendulum_urdf(inertial_tag(R"(ixx="1e-3" iyy="1e-5" izz="1e-5" ixy="0" ixz="0" iyz="0")")), "triangle"},
-      {pendulum_urdf(inertial_tag(R"(ixx="1" iyy="1" izz="1" ixy="0" ixz="0" iyz="0")")), "far too large"},
+      {pendulum_urdf(inertial_tag(R"(ixx="0" iyy="0" izz="0" ixy="0" ixz="0" iyz="0")")),
+       "not positive"},
+      {pendulum_urdf(inertial_tag(R"(ixx="1e-3" iyy="1e-5" izz="1e-5" ixy="0" ixz="0" iyz="0")")),
+       "triangle"},
+      {pendulum_urdf(inertial_tag(R"(ixx="1" iyy="1" izz="1" ixy="0" ixz="0" iyz="0")")),
+       "far too large"},
       {pendulum_urdf("", R"(<dynamics friction="10"/>)"), "more friction or damping"},
-      {boost::replace_all_copy(pendulum_urdf(""), R"(effort="5")", R"(effort="0")"), "no effort limit"},
+      {boost::replace_all_copy(pendulum_urdf(""), R"(effort="5")", R"(effort="0")"),
+       "no effort limit"},
       {boost::replace_all_copy(pendulum_urdf(""), "revolute", "continuous"), "limited to one turn"},
   }));
   const DescribedRobot robot = from_urdf(text);
@@ -114,8 +134,10 @@ TEST_CASE("a URDF that cannot be repaired is refused with the file, the place an
       {R"(multiplier="0.8")", R"(multiplier="0")", "multiplier of zero"},
       {R"(value="0.3")", R"(value="0,3")", "0,3"},
       {R"(upper="1.5")", R"(upper="-1.5")", "lower limit"},
-      {R"(<box size="0.08 0.06 0.02"/>)", R"(<box size="80 60 20"/>)", "link 'palm': its geometry is over 10 m"},
-      {R"(<box size="0.08 0.06 0.02"/>)", R"(<mesh filename="package://far/x.stl"/>)", R"("packages": {"far")"},
+      {R"(<box size="0.08 0.06 0.02"/>)", R"(<box size="80 60 20"/>)",
+       "link 'palm': its geometry is over 10 m"},
+      {R"(<box size="0.08 0.06 0.02"/>)", R"(<mesh filename="package://far/x.stl"/>)",
+       R"("packages": {"far")"},
       {"</robot>", "", "not a valid URDF"},
   }));
   CHECK_THAT(refusal([&] { from_urdf(boost::replace_all_copy(hand, before, after)); }),
@@ -136,11 +158,13 @@ TEST_CASE("a hand is drafted alike whatever the URDF's order and the turn of its
   const std::size_t middle = text.find(R"(  <link name="middle_1")");
   const std::string moved = text.substr(middle, text.find("</robot>") - middle);
   text.erase(middle, moved.size());
-  text.insert(text.find(R"(  <link name="palm")"), moved + R"(<link name="root"/><joint name="r" type="fixed">
+  text.insert(text.find(R"(  <link name="palm")"),
+              moved + R"(<link name="root"/><joint name="r" type="fixed">
       <parent link="root"/><child link="palm"/><origin xyz="1 2 3" rpy="1 2 3"/></joint>)");
   const DescribedRobot other = from_urdf(text);
   CHECK(names_of(other.joints) == names_of(plain.joints));
-  for (const char* key : {"palm", "fingers", "wrist", "left"}) CHECK(other.description[key] == plain.description[key]);
+  for (const char* key : {"palm", "fingers", "wrist", "left"})
+    CHECK(other.description[key] == plain.description[key]);
 }
 
 TEST_CASE("check robot drafts a description that gives the same robot, and keeps an edited one") {
@@ -162,32 +186,57 @@ TEST_CASE("check robot drafts a description that gives the same robot, and keeps
 
   edited["joints"]["indx_2"]["kp"] = 7;
   write_json(folder / "urdf.deft.json", edited);
-  CHECK_THAT(refusal([&] { described(folder / "urdf.deft.json"); }), ContainsSubstring("did you mean 'index_2'"));
+  CHECK_THAT(refusal([&] { described(folder / "urdf.deft.json"); }),
+             ContainsSubstring("did you mean 'index_2'"));
 }
 
-TEST_CASE("a hand with mimic joints is put on the FR3, and keeps them in the reference and in physics") {
-  const Task task = Task::from_recipe(catalog(), "pick_up", "fast", {R"(demos=["cube_lift"])", std::string("robot=") + three_fingers});
+TEST_CASE(
+    "a hand with mimic joints is put on the FR3, and keeps them in the reference and in physics") {
+  const Task task =
+      Task::from_recipe(catalog(), "pick_up", "fast",
+                        {R"(demos=["cube_lift"])", std::string("robot=") + three_fingers});
   testing::Episode episode(task);
   const Robot& robot = episode.scene().robot;
   REQUIRE(robot.couplings.size() == 3);
   CHECK(robot.joints.size() == 7 + 9);
   const Demo demo = load_demos(catalog(), find_demos(catalog(), "cube_lift")).front();
-  const Reference reference = catalog().make<Retargeter>("two_stage", {episode.scene()})->retarget(demo);
+  const Reference reference =
+      catalog().make<Retargeter>("two_stage", {episode.scene()})->retarget(demo);
   for (int step = 0; step < 40; ++step) episode.step();
   for (const auto& [follower, leader, ratio, offset] : robot.couplings) {
-    CHECK((reference.joints.col(follower) - 0.8F * reference.joints.col(leader)).cwiseAbs().maxCoeff() < 1e-4F);
-    CHECK(episode.state().joint_positions[follower] == near(0.8 * episode.state().joint_positions[leader], 1e-4));
+    CHECK((reference.joints.col(follower) - 0.8F * reference.joints.col(leader))
+              .cwiseAbs()
+              .maxCoeff() < 1e-4F);
+    CHECK(episode.state().joint_positions[follower] ==
+          near(0.8 * episode.state().joint_positions[leader], 1e-4));
   }
   CHECK(reference.quality.fingertip_error < 0.02F);
 }
 
+TEST_CASE("the controller runs a student of a hand with mimic joints") {
+  const TemporaryFolder folder;
+  const auto learn = [&](std::vector<std::string> arguments, const char* run) {
+    arguments.insert(arguments.end(),
+                     {"--steps", "1", "--out", folder / run, "--set", "run.closing_episodes=1",
+                      "--set", "run.selection_episodes=1"});
+    REQUIRE(run_deft(arguments).status == 0);
+  };
+  learn({"train", "pick_up", "--robot", three_fingers, "--demo", "cube_lift"}, "teacher");
+  learn({"distill", folder / "teacher"}, "student");
+  const Process::Result loop = Process({DEFT_ROBOT_LOOP, folder / "student"}).wait();
+  CHECK(loop.status == 0);
+  CHECK_THAT(loop.out, ContainsSubstring("the object rose"));
+}
+
 TEST_CASE("every maker's URDF loads with its mass, its fingers in order, and its side") {
-  const auto [file, joints, thumb, index, left] = GENERATE(table<std::string, int, std::string, std::string, bool>({
+  const auto [file, joints, thumb, index,
+              left] = GENERATE(table<std::string, int, std::string, std::string, bool>({
       {"allegro_hand/allegro_hand_right", 16, "link_15.0", "link_3.0", false},
       {"leap_hand/leap_hand_right", 16, "thumb_fingertip", "fingertip", false},
       {"shadow_hand_urdf/shadow_hand_right", 24, "thdistal", "ffdistal", false},
       {"right_sharpa_wave/right_sharpa_wave", 22, "right_thumb_DP", "right_index_DP", false},
-      {"right_sharpa_wave/right_sharpa_wave_with_flange", 22, "right_thumb_DP", "right_index_DP", false},
+      {"right_sharpa_wave/right_sharpa_wave_with_flange", 22, "right_thumb_DP", "right_index_DP",
+       false},
       {"left_sharpa_wave/left_sharpa_wave", 22, "left_thumb_DP", "left_index_DP", true},
       {"left_sharpa_wave/left_sharpa_wave_with_flange", 22, "left_thumb_DP", "left_index_DP", true},
       {"fr3_urdf/fr3", 7, "", "", false},

@@ -5,6 +5,7 @@
 #include <deft/services/calibration.hpp>
 #include <deft/services/demo.hpp>
 #include <deft/services/number_table.hpp>
+#include <deft/services/reference.hpp>
 #include <nlohmann/json.hpp>
 
 namespace deft {
@@ -21,7 +22,9 @@ using Series = Eigen::ArrayXf;
 /// The robot alone, and its arm's actuators.
 struct Rig {
   Rig(const Catalog& catalog, const std::string& name)
-      : scene{.robot = *catalog.make<Robot>(name), .control_period = 1 / demo_rate, .substeps = 4} {
+      : scene{.robot = workcell::robot_on_arm(catalog, name),
+              .control_period = 1 / demo_rate,
+              .substeps = 4} {
     for (int index = 0; const Actuator& servo : scene.robot.actuators) {
       for (const Hand& hand : scene.robot.hands) {
         const std::vector<int> above = joints_above(scene.robot, hand.palm);

@@ -38,7 +38,7 @@ class Controller {
   enum class Hold : unsigned char { none, stale, not_finite, implausible, blind };
 
   struct Command {
-    /// One for each joint, valid until the next step. Empty until a report has been accepted.
+    /// One for each actuator, valid until the next step. Empty until a report has been accepted.
     std::span<const float> targets;
     Phase phase = Phase::homing;
     Hold hold = Hold::none;

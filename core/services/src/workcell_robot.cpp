@@ -1,0 +1,143 @@
+// Which robots can work in the cell, and how they are taken apart into limbs.
+#include <fmt/format.h>
+
+#include <deft/error.hpp>
+#include <deft/kinematics.hpp>
+#include <deft/services/reference.hpp>
+
+namespace deft::workcell {
+
+namespace {
+
+constexpr std::size_t least_arm_joints = 6;
+
+Limb limb_of(const Robot& whole, Hand hand) {
+  int root = hand.palm;
+  while (whole.links[root].parent >= 0) root = whole.links[root].parent;
+  Limb limb{{}, root, joints_above(whole, hand.palm).front()};
+  Robot& robot = limb.robot;
+  robot.name = whole.name;
+  for (Link link : std::span(whole.links).subspan(root)) {
+    if (link.parent < root && !robot.links.empty()) break;
+    if (link.parent >= 0) link.parent -= root;
+    if (link.joint < 0) {
+      robot.add(link);
+      continue;
+    }
+    const Joint& joint = whole.joints[link.joint];
+    const auto coupling = std::ranges::find(whole.couplings, link.joint, &Coupling::follower);
+    const bool follows = coupling != whole.couplings.end();
+    const auto servo = std::ranges::find(whole.actuators, follows ? coupling->leader : link.joint,
+                                         &Actuator::joint);
+    if (servo == whole.actuators.end())
+      throw InputError(
+          fmt::format("robot '{}': joint '{}' has no actuator", whole.name, joint.name));
+    limb.servos.push_back(follows ? -1 : static_cast<int>(servo - whole.actuators.begin()));
+    Actuator& own = robot.actuators.emplace_back(*servo);
+    own.joint = link.joint - limb.first_joint;
+    robot.add(link, joint);
+    if (!follows) continue;
+    own.lower = joint.lower;
+    own.upper = joint.upper;
+    robot.couplings.push_back(
+        {own.joint, coupling->leader - limb.first_joint, coupling->ratio, coupling->offset});
+  }
+  for (const auto& [first, second] : whole.self_collisions) {
+    if (std::min(first, second) >= root && std::max(first, second) < root + std::ssize(robot.links))
+      robot.self_collisions.push_back({first - root, second - root});
+  }
+  hand.shift_links(-root);
+  robot.hands = {hand};
+  return limb;
+}
+
+/// The middle of the hand's rearmost part, with z towards the fingers and x out of the palm.
+Pose heel_of(const Robot& robot) {
+  const Hand& hand = robot.hands.front();
+  const std::vector<Pose> poses = link_poses(robot, std::vector<float>(robot.joints.size()));
+  const Pose wrist = poses[hand.palm] * hand.wrist;
+  Vec3 heel(unlimited, 0, 0);
+  for (int link = 0; link < std::ssize(robot.links); ++link) {
+    if (!joints_above(robot, link).empty()) continue;
+    for (const Shape& local : robot.links[link].shapes) {
+      const Shape shape = local.moved(wrist.inverse() * poses[link]);
+      for (const Vec3& corner : shape.corners()) {
+        if (corner.x() - shape.radius < heel.x())
+          heel << corner.x() - shape.radius, shape.pose.position.tail<2>();
+      }
+    }
+  }
+  return wrist *
+         Pose{heel.allFinite() ? heel : Vec3::Zero(), axes_from(Vec3::UnitZ(), Vec3::UnitX())};
+}
+
+/// Why the robot cannot follow a demo; empty if it can. `own` names the robot that would.
+std::string unfitness(const Robot& robot, const Demo& demo, const std::string& own) {
+  const auto on_side = [&](bool left) {
+    return std::ranges::count(robot.hands, left, &Hand::left);
+  };
+  if (std::ssize(robot.hands) != demo.hand_count() || on_side(demo.left) != 1) {
+    const char* side = demo.left ? "left" : "right";
+    return fmt::format("the demo is {}-handed; leave out the robot, or use {}",
+                       demo.hand_count() == 2 ? "two" : side, own);
+  }
+  for (const Hand& hand : robot.hands) {
+    const std::vector<int> arm = joints_above(robot, hand.palm);
+    if (arm.size() < least_arm_joints) return "that needs each hand on an arm of at least 6 joints";
+    if (hand.fingers.size() < 2 || hand.fingers.size() > human_fingers ||
+        std::ranges::any_of(hand.fingers,
+                            [](const Finger& finger) { return finger.keypoints.empty(); }))
+      return "that needs 2 to 5 fingers, each with keypoints";
+    if (arm.back() - arm.front() + 1 != std::ssize(arm))
+      return "that needs the arm's joints to come first";
+  }
+  std::size_t joints = 0;
+  for (const Limb& limb : limbs_of(robot, demo.left)) joints += limb.robot.joints.size();
+  return joints == robot.joints.size()
+             ? ""
+             : "that needs each arm to stand by itself, with nothing else that moves";
+}
+
+}  // namespace
+
+Robot robot_on_arm(const Catalog& catalog, const std::string& name) {
+  Robot robot = *catalog.make<Robot>(name);
+  if (robot.hands.size() != 1 ||
+      joints_above(robot, robot.hands[0].palm).size() >= least_arm_joints)
+    return robot;
+  Robot whole = *catalog.make<Robot>("fr3");
+  const int flange = whole.link("fr3_flange");
+  const Pose turn{Vec3::Zero(), rotation(Vec3::UnitZ(), robot.hands[0].left ? pi : 0)};
+  whole.attach(robot, flange, turn * heel_of(robot).inverse());
+  for (const auto& pair : find_self_collisions(whole)) {
+    // The last link is left out, since the mount sinks the hand's heel into it.
+    if (pair[0] < flange - 1 && pair[1] > flange) whole.self_collisions.push_back(pair);
+  }
+  whole.name = robot.name;
+  return whole;
+}
+
+std::vector<Limb> limbs_of(const Robot& robot, bool left_first) {
+  std::vector<Limb> limbs;
+  for (int fingers = 0; const Hand& hand : robot.hands) {
+    limbs.emplace_back(limb_of(robot, hand)).first_finger = fingers;
+    fingers += static_cast<int>(hand.fingers.size());
+  }
+  std::ranges::stable_partition(
+      limbs, [=](const Limb& limb) { return limb.robot.hands[0].left == left_first; });
+  return limbs;
+}
+
+const Robot& Robots::for_demo(const Demo& demo) {
+  const char* side = demo.left ? "fr3_sharpa_left" : "fr3_sharpa";
+  const std::string own = demo.hand_count() == 2 ? "fr3_sharpa_bimanual" : side;
+  const std::string name = name_ == "auto" ? own : name_;
+  if (!made_.contains(name)) made_[name] = robot_on_arm(catalog_, name);
+  const Robot& robot = made_[name];
+  if (const std::string cause = unfitness(robot, demo, own); !cause.empty())
+    throw InputError(
+        fmt::format("{}: robot '{}' cannot follow it: {}", demo.source.string(), name, cause));
+  return robot;
+}
+
+}  // namespace deft::workcell
