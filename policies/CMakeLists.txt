@@ -5,7 +5,8 @@ list(FILTER learning_sources EXCLUDE REGEX "/(ppo|dagger)\\.cpp$")
 add_library(deft_learning STATIC ${learning_sources})
 target_link_libraries(deft_learning PUBLIC deft::core PRIVATE torch)
 set_source_files_properties(ppo/network.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
-set_source_files_properties(dagger/point_net.cpp PROPERTIES COMPILE_OPTIONS -O3) # Vectorises the pool.
+# -O3 vectorises the pool. Its instruction set is chosen before ThreadSanitizer has started.
+set_source_files_properties(dagger/point_net.cpp PROPERTIES COMPILE_OPTIONS "-O3;-fno-sanitize=thread")
 target_include_directories(deft_learning PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 
 add_library(deft_stored STATIC mlp/stored.cpp)

@@ -13,6 +13,10 @@ endforeach()
 # Tests spend their time in the library, so they are built without optimisation, which is quicker.
 add_compile_options(-O0)
 
+set(sanitized false)
+if(DEFT_SANITIZE)
+  set(sanitized true)
+endif()
 add_library(test_support STATIC support/filming.cpp support/support.cpp)
 target_link_libraries(test_support PUBLIC deft::testing deft_stage Catch2::Catch2WithMain)
 target_include_directories(test_support PUBLIC .)
@@ -21,7 +25,7 @@ target_compile_definitions(
   PUBLIC DEFT_TEST_PLUGINS="${test_plugins}" DEFT_SOURCE="${PROJECT_SOURCE_DIR}"
          DEFT_PROGRAM="$<TARGET_FILE:deft>" DEFT_BUILD="${PROJECT_BINARY_DIR}"
          DEFT_ROBOT_LOOP="$<TARGET_FILE:robot_loop>" DEFT_CMAKE="${CMAKE_COMMAND}"
-         DEFT_COMPILER="${CMAKE_CXX_COMPILER}")
+         DEFT_COMPILER="${CMAKE_CXX_COMPILER}" DEFT_SANITIZED=${sanitized})
 
 add_library(parsers STATIC fuzz/parsers.cpp ${PROJECT_SOURCE_DIR}/plugins/capture/inputs.cpp)
 target_link_libraries(parsers PUBLIC deft::core)

@@ -230,7 +230,8 @@ TEST_CASE("threads and memory stay flat over 100 iterations") {
   const long kilobytes = process_status("VmRSS:");
   for (int round = 0; round < 100; ++round) student.update(round);
   CHECK(process_status("Threads:") <= threads_before + 1);
-  CHECK(process_status("VmRSS:") < kilobytes + 16'000);
+  // A sanitizer holds freed memory back, and looks for leaks itself.
+  if (!sanitized) CHECK(process_status("VmRSS:") < kilobytes + 16'000);
 }
 
 TEST_CASE("a network's passes agree with float32's in bfloat16, and on a GPU") {
@@ -260,7 +261,8 @@ TEST_CASE("a network's passes agree with float32's in bfloat16, and on a GPU") {
   };
   const std::array wanted = results({});
   const std::array found = results(compute);
-  for (int part = 0; part < 3; ++part) CHECK(found[part].isApprox(wanted[part], compute.bfloat16 ? 0.03F : 1e-5F));
+  for (int part = 0; part < 3; ++part)
+    CHECK(found[part].isApprox(wanted[part], compute.bfloat16 ? 0.03F : 1e-5F));
 }
 
 }  // namespace deft::learning

@@ -18,11 +18,7 @@ using Catch::Matchers::ContainsSubstring;
 
 inline Approx near(double value, double margin) { return Approx(value).epsilon(0).margin(margin); }
 
-#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
-inline constexpr bool sanitized = true;
-#else
-inline constexpr bool sanitized = false;
-#endif
+inline constexpr bool sanitized = DEFT_SANITIZED;
 
 /// Fails the test if that takes two minutes.
 void wait_until(const std::function<bool()>& done);
