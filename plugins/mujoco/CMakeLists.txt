@@ -1,8 +1,8 @@
 find_package(mujoco CONFIG QUIET GLOBAL)
 if(mujoco_FOUND)
   if(DEFT_SANITIZE MATCHES address)
-    # MuJoCo's headers would otherwise expect a MuJoCo that clang built with the same sanitizer.
-    target_compile_options(mujoco::mujoco INTERFACE -U__SANITIZE_ADDRESS__)
+    # Leaves out a header that expects a MuJoCo that clang built with the same sanitizer.
+    target_compile_definitions(mujoco::mujoco INTERFACE MUJOCO_INCLUDE_MJSAN_H_)
   endif()
   deft_add_plugin(mujoco SOURCES model.cpp mujoco.cpp LIBRARIES mujoco::mujoco)
 endif()

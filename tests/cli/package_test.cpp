@@ -37,7 +37,7 @@ TEST_CASE("an installed deft works after a move, and a new task builds on it, pa
   CHECK(Process({deft, "new", "task", "reach_out", "--out", project}).wait().status == 2);
   CHECK(std::ranges::count(read_file(project / "reach_out.cpp"), '\n') < 55);
   succeed({"env", "-u", "CMAKE_PREFIX_PATH", DEFT_CMAKE, "-S", project, "-B", project / "build",
-           "-G", "Ninja", "-DCMAKE_CXX_COMPILER=" DEFT_COMPILER});
+           "-G", "Ninja", std::string("-DCMAKE_CXX_COMPILER=") + DEFT_COMPILER});
   succeed({DEFT_CMAKE, "--build", project / "build"});
   const std::string headers = succeed({"ninja", "-C", project / "build", "-t", "deps"});
   CHECK(headers.find("moved/include/deft/env.hpp") != std::string::npos);
@@ -57,8 +57,9 @@ TEST_CASE("an installed deft works after a move, and a new task builds on it, pa
 TEST_CASE("the archive holds no other project's library, and works where it is unpacked") {
   if (sanitized) SKIP("the sanitizers change nothing here");
   const TemporaryFolder folder;
-  succeed({Path(DEFT_CMAKE).replace_filename("cpack"), "--config", DEFT_BUILD "/CPackConfig.cmake",
-           "-B", folder.path(), "-D", "CPACK_PACKAGE_FILE_NAME=deft"});
+  succeed({Path(DEFT_CMAKE).replace_filename("cpack"), "--config",
+           Path(DEFT_BUILD) / "CPackConfig.cmake", "-B", folder.path(), "-D",
+           "CPACK_PACKAGE_FILE_NAME=deft"});
   succeed({"tar", "-xzf", folder / "deft.tar.gz", "-C", folder.path()});
   for (const auto& entry : std::filesystem::directory_iterator(folder / "deft/lib")) {
     if (!entry.is_directory()) CHECK(entry.path().filename() == "libdeft.so");

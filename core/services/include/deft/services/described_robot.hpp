@@ -1,5 +1,6 @@
 #pragma once
 
+#include <deft/json.hpp>
 #include <deft/robot.hpp>
 #include <nlohmann/json.hpp>
 
