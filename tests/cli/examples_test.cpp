@@ -14,20 +14,27 @@ Process::Result run_example(const std::string& name, std::vector<std::string> ar
 }  // namespace
 
 TEST_CASE("the manual's code is the code that is built") {
-  const auto [page, example] = GENERATE(table<std::string, std::string>({
-      {"plugins", "point_finger/point_finger.cpp"}, {"plugins", "plugins/aperture.cpp"}, {"plugins", "plugins/overspeed.cpp"},
-      {"plugins", "plugins/pincer.cpp"}, {"plugins", "plugins/linear.cpp"}, {"testing", "point_finger/point_finger_test.cpp"}}));
-  CHECK_THAT(read_file(DEFT_SOURCE "/docs/" + page + ".md"), ContainsSubstring(read_file(DEFT_SOURCE "/examples/" + example)));
+  const auto [page, example] = GENERATE(
+      table<std::string, std::string>({{"plugins", "point_finger/point_finger.cpp"},
+                                       {"plugins", "plugins/aperture.cpp"},
+                                       {"plugins", "plugins/overspeed.cpp"},
+                                       {"plugins", "plugins/pincer.cpp"},
+                                       {"plugins", "plugins/linear.cpp"},
+                                       {"testing", "point_finger/point_finger_test.cpp"}}));
+  CHECK_THAT(read_file(DEFT_SOURCE "/docs/" + page + ".md"),
+             ContainsSubstring(read_file(DEFT_SOURCE "/examples/" + example)));
 }
 
 TEST_CASE("the example that trains the die runs") {
   const TemporaryFolder folder;
-  CHECK_THAT(run_example("train_die", {"0.01", folder / "run"}).out, ContainsSubstring("commands per episode on Bullet"));
+  CHECK_THAT(run_example("train_die", {"0.01", folder / "run"}).out,
+             ContainsSubstring("commands per episode on Bullet"));
 }
 
 TEST_CASE("the example of the Dex-X pipeline ends with a student") {
   const TemporaryFolder folder;
-  CHECK_THAT(run_example("train_dexx", {folder.path(), "cube_lift", "0.01"}).out, ContainsSubstring("student: "));
+  CHECK_THAT(run_example("train_dexx", {folder.path(), "cube_lift", "0.01"}).out,
+             ContainsSubstring("student: "));
   CHECK(run_deft({"eval", folder / "student", "--episodes", "1"}).status == 0);
 }
 

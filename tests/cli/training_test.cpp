@@ -24,8 +24,8 @@ std::vector<Json> logged_metrics(const Path& run) {
 
 }  // namespace
 
-TEST_CASE(
-    "train learns, fills its run folder, and gives the same policy on any number of threads", "[threads]") {
+TEST_CASE("train learns, fills its run folder, and gives the same policy on any number of threads",
+          "[threads]") {
   const TemporaryFolder folder;
   const Json result = train_slider(folder / "run");
   CHECK(result["run"] == (folder / "run").string());
@@ -169,7 +169,9 @@ TEST_CASE("a kill at any moment leaves a checkpoint that resumes, and nothing ha
   train_slider(folder / "run", {"--set", "run.checkpoint_seconds=0"});
   const Path checkpoint = folder / "run/checkpoint.safetensors";
   const auto saved_steps = [&] {
-    return TensorFile::read(checkpoint, "deft.checkpoint").description["run"]["steps"].get<std::int64_t>();
+    return TensorFile::read(checkpoint, "deft.checkpoint")
+        .description["run"]["steps"]
+        .get<std::int64_t>();
   };
   Random random(1);
   for (int round = 0; round < 6; ++round) {
@@ -183,7 +185,8 @@ TEST_CASE("a kill at any moment leaves a checkpoint that resumes, and nothing ha
   }
   write_file(folder / "run/checkpoint.safetensors.1-1.partial", "half");
   CHECK(run_deft({"train", "--resume", folder / "run", "--steps", "1"}).status == 0);
-  for (const auto& entry : fs::directory_iterator(folder / "run")) CHECK(entry.path().extension() != ".partial");
+  for (const auto& entry : fs::directory_iterator(folder / "run"))
+    CHECK(entry.path().extension() != ".partial");
 }
 
 TEST_CASE("a run that finds no room fails, says so, and leaves its last checkpoint whole") {
@@ -191,13 +194,18 @@ TEST_CASE("a run that finds no room fails, says so, and leaves its last checkpoi
   const Json first = train_slider(folder / "run");
   const std::string checkpoint = read_file(folder / "run/checkpoint.safetensors");
   // No file may grow past half a checkpoint.
-  std::vector<std::string> limited{"sh", "-c", R"(trap "" XFSZ; ulimit -f "$0"; exec "$@")", std::to_string(checkpoint.size() / 1024)};
-  for (const std::string& word : deft_command({"train", "--resume", folder / "run", "--steps", "1"})) limited.push_back(word);
+  std::vector<std::string> limited{"sh", "-c", R"(trap "" XFSZ; ulimit -f "$0"; exec "$@")",
+                                   std::to_string(checkpoint.size() / 1024)};
+  for (const std::string& word :
+       deft_command({"train", "--resume", folder / "run", "--steps", "1"}))
+    limited.push_back(word);
   const Process::Result result = Process(limited).wait();
   CHECK(result.status == 1);
-  CHECK_THAT(result.err, ContainsSubstring("cannot write") && ContainsSubstring("checkpoint.safetensors"));
+  CHECK_THAT(result.err,
+             ContainsSubstring("cannot write") && ContainsSubstring("checkpoint.safetensors"));
   CHECK((read_file(folder / "run/checkpoint.safetensors") == checkpoint));
-  CHECK(run_deft({"train", "--resume", folder / "run", "--steps", "1", "--json"}).json()["steps"] == first["steps"].get<int>() + 4096);
+  CHECK(run_deft({"train", "--resume", folder / "run", "--steps", "1", "--json"}).json()["steps"] ==
+        first["steps"].get<int>() + 4096);
 }
 
 }  // namespace deft::test

@@ -5,7 +5,8 @@ namespace deft::test {
 
 TEST_CASE("inputs that fuzzing found are read or refused, and nothing else") {
   int count = 0;
-  for (const auto& entry : std::filesystem::directory_iterator(DEFT_SOURCE "/tests/fuzz/findings")) {
+  for (const auto& entry :
+       std::filesystem::directory_iterator(DEFT_SOURCE "/tests/fuzz/findings")) {
     const std::string name = entry.path().filename();
     CAPTURE(name);
     CHECK_NOTHROW(parse(name.substr(0, name.find('.')), read_file(entry)));
@@ -25,7 +26,8 @@ TEST_CASE("every parser reads its stored samples, also with a byte-order mark an
     ++count;
     if (parser == "tensors" || parser == "setting") continue;
     std::string saved = "\xEF\xBB\xBF";
-    for (const char letter : clean) saved += letter == '\n' ? std::string("\r\n") : std::string{letter};
+    for (const char letter : clean)
+      saved += letter == '\n' ? std::string("\r\n") : std::string{letter};
     CHECK(parse(parser, saved));
   }
   CHECK(count > 0);
