@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <deft/batch.hpp>
+#include <deft/kinematics.hpp>
 #include <deft/progress.hpp>
 #include <deft/threads.hpp>
 #include <optional>
@@ -209,9 +210,7 @@ void Batch::restart(Worker& worker, int row) {
     }
   }
   worker.physics->reset(row - worker.first_row_of_scene, states_[row], slot.dynamics);
-  std::ranges::transform(
-      slot.env->scene().robot.actuators, targets_of(row).begin(),
-      [&](const Actuator& actuator) { return states_[row].joint_positions[actuator.joint]; });
+  targets_at(slot.env->scene().robot, states_[row].joint_positions, targets_of(row));
   slot.action.resize(task_.action_size());
   slot.previous_action.assign(task_.action_size(), 0);
 }

@@ -23,6 +23,11 @@ void apply_couplings(const Robot& robot, std::span<float> positions) {
     positions[follower] = ratio * positions[leader] + offset;
 }
 
+void targets_at(const Robot& robot, std::span<const float> positions, std::span<float> targets) {
+  std::ranges::transform(robot.actuators, targets.begin(),
+                         [&](const Actuator& servo) { return positions[servo.joint]; });
+}
+
 void update_links(const Robot& robot, State& state) {
   apply_couplings(robot, state.joint_positions);
   for (const Coupling& coupling : robot.couplings) {

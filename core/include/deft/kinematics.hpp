@@ -16,6 +16,9 @@ void place_links(const Robot& robot, State& state);
 /// Sets each follower's position from its leader's.
 void apply_couplings(const Robot& robot, std::span<float> positions);
 
+/// Sets each actuator's target to its joint's position.
+void targets_at(const Robot& robot, std::span<const float> positions, std::span<float> targets);
+
 /// Sets each follower from its leader, then places the links.
 void update_links(const Robot& robot, State& state);
 

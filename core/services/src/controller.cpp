@@ -35,14 +35,6 @@ bool all_finite(std::span<const float> values) {
   return std::ranges::all_of(values, [](float value) { return std::isfinite(value); });
 }
 
-/// From a value for each joint to one for each actuator.
-std::vector<float> of_driven(const Robot& robot, std::span<const float> per_joint) {
-  std::vector<float> values;
-  values.reserve(robot.actuators.size());
-  for (const Actuator& servo : robot.actuators) values.push_back(per_joint[servo.joint]);
-  return values;
-}
-
 }  // namespace
 
 Controller::Controller(const Catalog& catalog, const std::string& policy,
@@ -53,7 +45,8 @@ Controller::Controller(const Catalog& catalog, const std::string& policy,
       limiter_(scene().robot, settings.safety),
       observation_(1, student_.task().actor().size()),
       action_(1, student_.task().action_size()),
-      wanted_(scene().robot.actuators.size()) {
+      wanted_(scene().robot.actuators.size()),
+      measured_(wanted_.size()) {
   reset();
 }
 
@@ -74,7 +67,7 @@ void Controller::reset() {
 void Controller::start() {
   if (phase_ != Phase::ready) throw std::logic_error("the robot is not at the demo's start yet");
   phase_ = Phase::performing;
-  wanted_ = of_driven(scene().robot, start_.joint_positions);
+  targets_at(scene().robot, start_.joint_positions, wanted_);
 }
 
 Controller::Hold Controller::check(const RobotReport& report, double now) const {
@@ -115,15 +108,15 @@ Controller::Command Controller::step(const RobotReport& report, double now) {
 
   std::ranges::copy(report.joint_positions, state_.joint_positions.begin());
   std::ranges::copy(report.joint_velocities, state_.joint_velocities.begin());
-  const std::vector<float> measured = of_driven(scene().robot, state_.joint_positions);
-  if (limiter_.targets().empty()) limiter_.start_at(measured);
+  targets_at(scene().robot, state_.joint_positions, measured_);
+  if (limiter_.targets().empty()) limiter_.start_at(measured_);
   bool limited = false;
   if (phase_ == Phase::homing || phase_ == Phase::approaching) {
     follow_ramp(seconds);
   } else if (phase_ == Phase::performing) {
     hold = perform(report.readings);
     if (hold == Hold::none && phase_ == Phase::performing)
-      limited = !limiter_.move(wanted_, measured, seconds);
+      limited = !limiter_.move(wanted_, measured_, seconds);
   }
   return {limiter_.targets(), phase_, hold, limited};
 }
@@ -151,12 +144,13 @@ void Controller::follow_ramp(float seconds) {
   for (std::size_t i = 0; i < wanted_.size(); ++i)
     wanted_[i] = std::lerp(ramp_from_[i], ramp_to_[i], done * done * (3 - 2 * done));
   // The ramp waits for a robot that lags, and so never has to catch up.
-  if (!limiter_.move(wanted_, of_driven(scene().robot, state_.joint_positions), seconds)) return;
+  if (!limiter_.move(wanted_, measured_, seconds)) return;
   ramp_elapsed_ += seconds;
   constexpr float settling = 0.5F;  // s
   if (phase_ == Phase::homing && done == 1) {
     phase_ = Phase::approaching;
-    begin_ramp(of_driven(scene().robot, start_.joint_positions));
+    targets_at(scene().robot, start_.joint_positions, wanted_);
+    begin_ramp(wanted_);
   } else if (ramp_elapsed_ > ramp_seconds_ + settling) {
     phase_ = Phase::ready;
   }

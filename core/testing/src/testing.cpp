@@ -85,9 +85,7 @@ void Episode::restart(std::uint64_t seed) {
   random_ = Random(seed);
   start_episode(*env_, state(), simulation_.dynamics, random_);
   simulation_.start();
-  std::ranges::transform(
-      scene().robot.actuators, simulation_.targets.begin(),
-      [this](const Actuator& servo) { return state().joint_positions[servo.joint]; });
+  targets_at(scene().robot, state().joint_positions, simulation_.targets);
 }
 
 Outcome Episode::step(std::vector<float> action) {

@@ -83,6 +83,7 @@ class Controller {
   int steps_ = 0;
   Matrix observation_, action_;
   std::vector<float> wanted_;
+  std::vector<float> measured_;  ///< The positions of the driven joints.
 };
 
 }  // namespace deft
