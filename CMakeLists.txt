@@ -3,6 +3,7 @@ project(deft VERSION 0.1.0 LANGUAGES CXX)
 
 option(DEFT_BUILD_TESTS "Build the tests and examples" ${PROJECT_IS_TOP_LEVEL})
 set(DEFT_SANITIZE "" CACHE STRING "Sanitizers to build with, as -fsanitize takes them")
+option(DEFT_SANITIZE_ALL "Keep the sanitizers' checks that slow Eigen down twentyfold" OFF)
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
@@ -20,6 +21,11 @@ endif()
 if(DEFT_SANITIZE)
   add_compile_options(-fsanitize=${DEFT_SANITIZE} -fno-sanitize-recover=all -O1 -g1)
   add_link_options(-fsanitize=${DEFT_SANITIZE})
+  if(DEFT_SANITIZE MATCHES address AND NOT DEFT_SANITIZE_ALL)
+    # Each of these keeps Eigen's temporaries in memory.
+    add_compile_options(-fno-sanitize-address-use-after-scope
+                        -fno-sanitize=alignment,null,object-size,pointer-overflow)
+  endif()
 endif()
 
 # The library finds its plugins in the folder deft/ beside it.

@@ -49,7 +49,8 @@ void RayScene::place(const State& state) {
   rtcCommitScene(world_.get());
 }
 
-std::optional<RayScene::Hit> RayScene::cast(const Vec3& origin, const Vec3& direction) const {
+[[gnu::flatten]] std::optional<RayScene::Hit> RayScene::cast(const Vec3& origin,
+                                                             const Vec3& direction) const {
   RTCRayHit query{make_ray(origin, direction), {}};
   query.hit.geomID = query.hit.instID[0] = RTC_INVALID_GEOMETRY_ID;
   rtcIntersect1(world_.get(), &query);

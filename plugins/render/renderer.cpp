@@ -6,6 +6,10 @@
 namespace deft::render {
 namespace {
 
+// Differences between pixels two apart, where 1 is white against black.
+constexpr float smooth_contrast = 0.03F;
+constexpr float edge_contrast = 0.08F;
+
 /// Colours are linear until the image is written.
 class EmbreeRenderer : public Renderer {
  public:
@@ -30,22 +34,34 @@ class EmbreeRenderer : public Renderer {
       return Vec3(
           shade((forward_ + pixel * (x * right_ - y * up_)).normalized()).cwiseMin(1).cwiseSqrt());
     };
-    std::vector<Vec3> centers(static_cast<std::size_t>(width) * height);
+    centers_.resize(static_cast<std::size_t>(width) * height);
     const auto center = [&](int column, int row) -> Vec3& {
-      return centers[std::clamp(row, 0, height - 1) * width + std::clamp(column, 0, width - 1)];
+      return centers_[std::clamp(row, 0, height - 1) * width + std::clamp(column, 0, width - 1)];
     };
-    parallel_for(height, [&](int row) {
-      for (int column = 0; column < width; ++column)
-        center(column, row) = sample(column, row, 0.5F, 0.5F);
+    // Rays go through every other pixel of every other row, and between those that differ.
+    const auto fill_in = [&](int column, int row, int across, int down) {
+      const Vec3& before = center(column - across, row - down);
+      const Vec3& after = center(column + across, row + down);
+      const bool smooth = column + across < width && row + down < height &&
+                          (before - after).cwiseAbs().maxCoeff() < smooth_contrast;
+      center(column, row) = smooth ? Vec3((before + after) / 2) : sample(column, row, 0.5F, 0.5F);
+    };
+    parallel_for((height + 1) / 2, [&](int pair) {
+      for (int column = 0; column < width; column += 2)
+        center(column, 2 * pair) = sample(column, 2 * pair, 0.5F, 0.5F);
+      for (int column = 1; column < width; column += 2) fill_in(column, 2 * pair, 1, 0);
+    });
+    parallel_for(height / 2, [&](int pair) {
+      for (int column = 0; column < width; ++column) fill_in(column, 2 * pair + 1, 0, 1);
     });
 
-    Image image{width, height, std::vector<std::uint8_t>(3 * centers.size())};
+    Image image{width, height, std::vector<std::uint8_t>(3 * centers_.size())};
     parallel_for(height, [&](int row) {
       for (int column = 0; column < width; ++column) {
         Vec3 color = center(column, row);
         const Vec3 contrast = (center(column - 1, row) - center(column + 1, row)).cwiseAbs() +
                               (center(column, row - 1) - center(column, row + 1)).cwiseAbs();
-        if (contrast.maxCoeff() > 0.08F) {  // Only edges need more samples.
+        if (contrast.maxCoeff() > edge_contrast) {  // Only edges need more samples.
           color =
               (color + sample(column, row, 0.125F, 0.375F) + sample(column, row, 0.375F, 0.875F) +
                sample(column, row, 0.875F, 0.625F) + sample(column, row, 0.625F, 0.125F)) /
@@ -63,28 +79,31 @@ class EmbreeRenderer : public Renderer {
     if (hit.part.link >= 0) return link_colors_[hit.part.link];
     const Object& object = scene_.objects[hit.part.object];
     for (const Spot& spot : object.spots) {
-      if ((hit.local - spot.center).norm() < spot.radius) return spot.color;
+      if ((hit.local - spot.center).squaredNorm() < square(spot.radius)) return spot.color;
     }
     return object.color;
   }
 
-  [[nodiscard]] Vec3 shade(const Vec3& direction) const {
+  [[nodiscard, gnu::flatten]] Vec3 shade(const Vec3& direction) const {
     const auto hit = rays_.cast(scene_.view.eye, direction);
     if (!hit) return {0.012F, 0.016F, 0.026F};
     const Vec3 normal = hit->normal.dot(direction) > 0.3F ? Vec3(-hit->normal) : hit->normal;
     const float facing = normal.dot(light_);
     const bool lit = facing > 0 && !rays_.blocked(hit->point + 5e-4F * normal, light_);
     const float ambient = 0.16F + 0.1F * normal.z() + 0.2F * std::abs(normal.dot(direction));
-    const float gloss =
-        std::pow(std::max(0.F, normal.dot((light_ - direction).normalized())), 40.F);
-    return color_of(*hit) * (ambient + (lit ? 0.7F * facing : 0)) +
-           Vec3::Constant(lit && hit->part.link >= 0 ? 0.25F * gloss : 0);
+    Vec3 color = color_of(*hit) * (ambient + (lit ? 0.7F * facing : 0));
+    if (lit && hit->part.link >= 0) {
+      const float gloss = std::max(0.F, normal.dot((light_ - direction).normalized()));
+      color.array() += 0.25F * std::pow(gloss, 40.F);
+    }
+    return color;
   }
 
   Scene scene_;
   RayScene rays_;
   Vec3 forward_, right_, up_, light_;
   std::vector<Vec3> link_colors_;
+  std::vector<Vec3> centers_;  // Of the pixels, as displayed.
 };
 
 }  // namespace

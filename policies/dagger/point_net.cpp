@@ -6,8 +6,10 @@ namespace deft::learning {
 namespace {
 
 constexpr int channels = CloudPoint::channels;
-/// Points that go through the network together: their activations stay in the second cache.
-constexpr int points_at_once = 1200;
+/// Points that go through the network together: enough to pay for each call of LibTorch.
+constexpr int points_at_once = 3840;
+/// LibTorch compiles a bfloat16 product anew for each shape, so rows come in multiples of this.
+constexpr int row_multiple = 128;
 
 Eigen::Map<const Matrix> points_of(const ConstMatrixView& clouds, Eigen::Index row) {
   return {clouds.row(row).data(), clouds.cols() / channels, channels};
@@ -79,7 +81,7 @@ void PointNet::backward(const Vector& parameters, const ConstMatrixView& clouds,
   auto own = gradient.segment(start, each_.end() - start).setZero();
   part.resize(each_.end());
   const Eigen::Index width = by_pooled.cols();
-  pass.points.resize(points_at_once + width, channels);
+  pass.points.setZero(points_at_once + width + row_multiple, channels);
   std::vector<int> slot_of_point(clouds.cols() / channels);
   struct Win {
     int slot, channel;
@@ -96,6 +98,7 @@ void PointNet::backward(const Vector& parameters, const ConstMatrixView& clouds,
       wins.push_back({slot_of_point[point], channel, by_pooled(row, channel)});
     }
     if (slots == 0 || (slots < points_at_once && row + 1 < clouds.rows())) continue;
+    slots = (slots + row_multiple - 1) / row_multiple * row_multiple;
     by_values.setZero(slots, width);
     for (const Win& win : wins) by_values(win.slot, win.channel) = win.gradient;
     each_.forward(parameters, pass.points.topRows(slots), pass.each);
