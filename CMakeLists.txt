@@ -43,6 +43,7 @@ find_package(TBB REQUIRED CONFIG)
 include(cmake/DeftPlugin.cmake)
 
 add_subdirectory(core)
+add_subdirectory(libraries/child)
 add_subdirectory(libraries/mesh_rays)
 add_subdirectory(policies) # Early, because LibTorch's files take the longest.
 add_subdirectory(plugins)

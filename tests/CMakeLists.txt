@@ -18,7 +18,7 @@ if(DEFT_SANITIZE)
   set(sanitized true)
 endif()
 add_library(test_support STATIC support/filming.cpp support/support.cpp)
-target_link_libraries(test_support PUBLIC deft::testing deft_stage Catch2::Catch2WithMain)
+target_link_libraries(test_support PUBLIC deft::testing deft_child deft_stage Catch2::Catch2WithMain)
 target_include_directories(test_support PUBLIC .)
 target_compile_definitions(
   test_support
@@ -27,9 +27,12 @@ target_compile_definitions(
          DEFT_ROBOT_LOOP="$<TARGET_FILE:robot_loop>" DEFT_CMAKE="${CMAKE_COMMAND}"
          DEFT_COMPILER="${CMAKE_CXX_COMPILER}" DEFT_SANITIZED=${sanitized})
 
-add_library(parsers STATIC fuzz/parsers.cpp ${PROJECT_SOURCE_DIR}/plugins/capture/inputs.cpp)
+set(capture ${PROJECT_SOURCE_DIR}/plugins/capture)
+set(dexycb ${PROJECT_SOURCE_DIR}/plugins/dexycb)
+add_library(parsers STATIC fuzz/parsers.cpp ${capture}/clicks.cpp ${capture}/hot3d_files.cpp ${capture}/inputs.cpp
+                           ${capture}/umetrack.cpp ${dexycb}/npy.cpp)
 target_link_libraries(parsers PUBLIC deft::core)
-target_include_directories(parsers PRIVATE ${PROJECT_SOURCE_DIR}/plugins/capture)
+target_include_directories(parsers PRIVATE ${capture} ${dexycb})
 target_compile_definitions(parsers PRIVATE DEFT_TEST_PLUGINS="${test_plugins}" DEFT_SOURCE="${PROJECT_SOURCE_DIR}")
 add_executable(fuzzer EXCLUDE_FROM_ALL fuzz/fuzzer.cpp)
 target_link_libraries(fuzzer PRIVATE parsers)

@@ -12,22 +12,27 @@
 #include <nlohmann/json.hpp>
 #include <set>
 #include <system_error>
+#include <utility>
 
 namespace deft {
 
 std::string read_file(const Path& path, std::size_t max_bytes) {
+  const auto refusal = [&](const std::string& cause) {
+    return InputError(fmt::format("{}: {}", path.string(), cause));
+  };
   std::error_code error;
-  const auto size = std::filesystem::file_size(path, error);
-  if (error) throw InputError(fmt::format("{}: {}", path.string(), error.message()));
-  if (size > max_bytes) {
-    throw InputError(fmt::format("{}: {} bytes is over the limit of {} for this kind of file",
-                                 path.string(), size, max_bytes));
-  }
-  std::string bytes(size, '\0');
-  if (!std::ifstream(path, std::ios::binary)
-           .read(bytes.data(), static_cast<std::streamsize>(size))) {
-    throw InputError(fmt::format("{}: {}", path.string(), std::generic_category().message(errno)));
-  }
+  std::ignore = std::filesystem::file_size(path, error);  // It refuses folders and pipes.
+  if (error) throw refusal(error.message());
+  // The size is the open file's, since a run in training may rename another into its place.
+  std::ifstream file(path, std::ios::binary | std::ios::ate);
+  if (!file) throw refusal(std::generic_category().message(errno));
+  const std::streamsize size = file.tellg();
+  if (std::cmp_greater(size, max_bytes))
+    throw refusal(
+        fmt::format("{} bytes is over the limit of {} for this kind of file", size, max_bytes));
+  std::string bytes(std::max<std::streamsize>(size, 0), '\0');
+  if (!file.seekg(0).read(bytes.data(), std::ssize(bytes)))
+    throw refusal(std::generic_category().message(errno));
   return bytes;
 }
 

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <deft/services/entry.hpp>
+
 #include "stage.hpp"
 
 namespace deft::bench {
@@ -47,9 +49,9 @@ Path write_demo(const Catalog& catalog, const Path& folder, int slowdown, int tr
   }
   const Demo lift = load_demos(catalog, find_demos(catalog, "cube_lift")).front();
   for (const DemoFrame& frame : lift.frames) {
-    Json entry = {{"object_position", json_of(frame.object.position)},
-                  {"object_quaternion_wxyz", json_of(frame.object.orientation)}};
-    for (const Vec3& point : frame.hand) entry["keypoints"].push_back(json_of(point));
+    Json entry = {{"object_position", list_of(frame.object.position)},
+                  {"object_quaternion_wxyz", list_of(frame.object.orientation)}};
+    for (const Vec3& point : frame.hand) entry["keypoints"].push_back(list_of(point));
     demo["frames"].push_back(entry);
   }
   write_json(folder / "demo.json", demo);

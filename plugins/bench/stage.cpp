@@ -1,6 +1,7 @@
 #include "stage.hpp"
 
 #include <deft/random.hpp>
+#include <deft/services/entry.hpp>
 
 namespace deft::bench {
 namespace {
@@ -15,11 +16,6 @@ Object prop(const Vec3& size, const Vec3& position, const Vec3& color) {
 }
 
 }  // namespace
-
-Json json_of(const Eigen::Ref<const Eigen::VectorXf>& values) {
-  return std::vector(values.begin(), values.end());
-}
-Json json_of(const Quat& turn) { return {turn.w(), turn.x(), turn.y(), turn.z()}; }
 
 Stage::Stage(std::vector<DemoFrame> motion, bool left, const CenteredObject& handled, float heading)
     : left(left), frames(std::move(motion)) {
@@ -75,15 +71,15 @@ void Stage::film(const Catalog& catalog, const Path& folder) const {
   const Pose first = eye.inverse() * frames[0].object;
   write_json(
       folder / "first_pose.json",
-      {{"position", json_of(first.position + Vec3(0.003F, -0.002F, 0.008F))},
-       {"quaternion_wxyz", json_of(rotation(Vec3(0.04F, -0.03F, 0.03F)) * first.orientation)}});
+      {{"position", list_of(first.position + Vec3(0.003F, -0.002F, 0.008F))},
+       {"quaternion_wxyz", list_of(rotation(Vec3(0.04F, -0.03F, 0.03F)) * first.orientation)}});
   Json keypoints = {{"handedness", left ? "left" : "right"}};
   Random random;
   for (const DemoFrame& frame : frames) {
     Json entry;
     for (const Vec3& point : frame.hand)
       entry["pixels"].push_back(
-          json_of(camera.project(eye.to_local(point)) + random.normal3(1).head<2>()));
+          list_of(camera.project(eye.to_local(point)) + random.normal3(1).head<2>()));
     keypoints["frames"].push_back(entry);
   }
   write_json(folder / "keypoints.json", keypoints);

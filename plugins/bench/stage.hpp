@@ -5,9 +5,6 @@
 
 namespace deft::bench {
 
-Json json_of(const Eigen::Ref<const Eigen::VectorXf>& values);
-Json json_of(const Quat& turn);
-
 /// A demo's motion before a still camera, with a hand of capsules and a cluttered table.
 struct Stage {
   /// `heading` is where the camera stands, in degrees about the object from behind the hand.

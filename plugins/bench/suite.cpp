@@ -1,10 +1,8 @@
-#include <fcntl.h>
 #include <fmt/format.h>
-#include <spawn.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
-#include <unistd.h>
 
+#include <child.hpp>
 #include <deft/error.hpp>
 #include <deft/scratch.hpp>
 #include <deft/services/benchmark_suite.hpp>
@@ -34,23 +32,10 @@ class ColdCache {
 };
 
 /// Adds the command's time and peak memory to `row`, and returns what it printed.
-Json time_command(std::vector<std::string> arguments, const Path& folder, Json& row) {
-  std::vector<char*> pointers(arguments.size() + 1);
-  std::ranges::transform(arguments, pointers.begin(),
-                         [](std::string& argument) { return argument.data(); });
-  posix_spawn_file_actions_t actions;
-  posix_spawn_file_actions_init(&actions);
-  posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, (folder / "printed").c_str(),
-                                   O_WRONLY | O_CREAT, 0600);
-  posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, (folder / "notes").c_str(),
-                                   O_WRONLY | O_CREAT, 0600);
+Json time_command(const std::vector<std::string>& arguments, const Path& folder, Json& row) {
   const Stopwatch clock;
-  pid_t process = 0;
-  const int error =
-      posix_spawn(&process, arguments.front().c_str(), &actions, nullptr, pointers.data(), environ);
-  posix_spawn_file_actions_destroy(&actions);
-  if (error != 0)
-    throw std::system_error(error, std::generic_category(), "cannot start " + arguments[0]);
+  const int process =
+      start_child(arguments, {.output = folder / "printed", .errors = folder / "notes"});
   int status = 0;
   rusage usage{};
   wait4(process, &status, 0, &usage);

@@ -1,6 +1,6 @@
 #include "demo_folder.hpp"
 
-#include "inputs.hpp"
+#include <deft/services/entry.hpp>
 
 namespace deft::capture {
 

@@ -3,23 +3,12 @@
 namespace deft::capture {
 namespace {
 
-/// A frame's values: the hand's, then the object's shift and turn.
-constexpr int object_column = HandPose::size;
-constexpr int frame_width = HandPose::size + 6;
-
 // Deviations. Estimates err slowly as well as by jitter, so the measured noise has a floor.
 constexpr float least_point_noise = 0.0015F;   // m
 constexpr float least_pixel_noise = 0.003F;    // m, at the hand's distance.
 constexpr float least_turn_noise = 0.012F;     // rad
 constexpr float guessed_depth_noise = 0.008F;  // m; of keypoints that an image alone gave.
-constexpr float usual_acceleration = 2.5F;     // m/s^2
-constexpr float usual_spin_up = 20;            // rad/s^2
-constexpr float resting_drift = 0.0001F;       // m in a frame.
-constexpr float held_drift = 0.0015F;
-/// In rad for each metre of drift. An object whose estimates spin wildly is trusted to turn less.
-constexpr float usual_turn_per_drift = 25;
-constexpr float least_turn_per_drift = 4;
-constexpr float touch_noise = 0.004F;  // m
+constexpr float touch_noise = 0.004F;          // m
 
 constexpr float outlier = 3;              // Deviations, beyond which an estimate's weight falls.
 constexpr float tolerated_miss = 0.015F;  // m
@@ -40,72 +29,8 @@ std::array<Ball, 2 * hand_point_count - 1> flesh() {
   return balls;
 }
 
-Vec3 turn_between(const Pose& from, const Pose& to) {
-  return rotation_vector(to.orientation * from.orientation.conjugate());
-}
-
-Eigen::VectorXd change_between(const Moment& from, const Moment& to) {
-  Eigen::Matrix<float, frame_width, 1> change;
-  change << to.hand.palm.position - from.hand.palm.position,
-      turn_between(from.hand.palm, to.hand.palm), to.hand.angles - from.hand.angles,
-      to.object.position - from.object.position, turn_between(from.object, to.object);
-  return change.cast<double>();
-}
-
-void move(Moment& moment, const Eigen::VectorXf& step) {
-  const auto move_pose = [&](Pose& pose, int column) {
-    pose.position += step.segment<3>(column);
-    pose.orientation =
-        (rotation(Vec3(step.segment<3>(column + 3))) * pose.orientation).normalized();
-  };
-  move_pose(moment.hand.palm, 0);
-  moment.hand.angles += step.segment<2 * bone_count>(6);
-  move_pose(moment.object, object_column);
-}
-
 Vec3 mean_of(const HandPoints& points) {
   return Eigen::Map<const Eigen::Matrix3Xf>(points[0].data(), 3, hand_point_count).rowwise().mean();
-}
-
-/// Second differences, which unlike Dex-X's first differences do not make a motion lag.
-double add_smoothness(std::span<const Moment, 3> three, double earlier, double later, int first,
-                      Banded* equations) {
-  Eigen::VectorXd scales = Eigen::VectorXd::Constant(frame_width, 1 / usual_spin_up);
-  scales.head<3>() = scales.segment<3>(object_column).setConstant(1 / usual_acceleration);
-  const double middle = (earlier + later) / 2;
-  scales *= std::sqrt(middle * demo_rate) / middle;
-  const Eigen::VectorXd errors = scales.cwiseProduct(change_between(three[1], three[2]) / later -
-                                                     change_between(three[0], three[1]) / earlier);
-  if (equations != nullptr)
-    equations->add_each(first, Eigen::Vector3d(1 / earlier, -1 / earlier - 1 / later, 1 / later),
-                        scales, errors);
-  return errors.squaredNorm();
-}
-
-/// An object at rest keeps its place in the world, and one that is held keeps it in the palm. With
-/// `may_slip`, a hand that errs does not take the object along.
-double add_steadiness(const Moment& before, const Moment& now, double seconds, float turn_noise,
-                      bool may_slip, int first, Banded* equations) {
-  if (now.phase == Phase::unknown) return 0;
-  const Eigen::VectorXd change = change_between(before, now);
-  Eigen::MatrixXd slopes = Eigen::MatrixXd::Zero(6, 2L * frame_width);
-  auto own = slopes.rightCols<frame_width>();
-  own.middleCols<6>(object_column).setIdentity();
-  if (now.phase == Phase::held) {
-    own.leftCols<6>().diagonal().setConstant(-1);
-    own.block<3, 3>(0, 3) =
-        cross_matrix(now.object.position - now.hand.palm.position).cast<double>();
-  }
-  own /= (now.phase == Phase::held ? held_drift : resting_drift) * std::sqrt(seconds * demo_rate);
-  own.bottomRows<3>() /=
-      std::lerp(usual_turn_per_drift, least_turn_per_drift, ramp(turn_noise, 0.2F, 0.4F));
-  slopes.leftCols<frame_width>() = -own;
-  const Eigen::VectorXd errors = own.lazyProduct(change);
-  const double size = errors.squaredNorm();
-  const bool yields = may_slip && now.phase == Phase::held;
-  const double weight = yields ? 1 / std::sqrt(1 + size) : 1;
-  if (equations != nullptr) equations->add(first, weight * slopes, weight * errors);
-  return yields ? std::log1p(size) : size;
 }
 
 }  // namespace

@@ -3,20 +3,10 @@
 
 #include <span>
 
-#include "banded.hpp"
-#include "hand_model.hpp"
+#include "moment.hpp"
 #include "series.hpp"
 
 namespace deft::capture {
-
-/// What the object is doing between a frame and the one before.
-enum class Phase : unsigned char { unknown, resting, held };
-
-struct Moment {
-  HandPose hand;
-  Pose object;
-  Phase phase = Phase::unknown;
-};
 
 struct Stage {
   int iterations = 10;

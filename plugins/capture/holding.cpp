@@ -18,7 +18,7 @@ std::array<int, 2> moving_span(const Capture& capture, const Noise& noise,
     int index = from;
     for (; index >= 0 && index < count && away < lasting; index += step) {
       const Pose& now = moments[index].object;
-      const Vec3 turn = rotation_vector(now.orientation * rest.orientation.conjugate());
+      const Vec3 turn = turn_between(rest, now);
       // A camera sees motion along its ray least well.
       const Vec3 ray = capture.camera ? rest.position.normalized() : Vec3::Zero();
       const Vec3 shift = now.position - rest.position;

@@ -1,62 +1,13 @@
 // A HOT3D sequence, with its UmeTrack hands.
 #include <fmt/format.h>
 
-#include <deft/services/number_table.hpp>
 #include <ranges>
-#include <sstream>
 
+#include "hot3d_files.hpp"
 #include "inputs.hpp"
-#include "umetrack.hpp"
 
 namespace deft::capture {
 namespace {
-
-using Track = std::map<std::int64_t, Pose>;  // By time, ns.
-
-std::map<std::string, Track> read_objects(const Path& file) {
-  const NumberTable table(file);
-  std::vector<std::vector<double>> columns;
-  for (const char* heading : {"object_uid", "timestamp[ns]", "t_wo_x[m]", "t_wo_y[m]", "t_wo_z[m]",
-                              "q_wo_w", "q_wo_x", "q_wo_y", "q_wo_z"})
-    columns.push_back(table.column(heading));
-  std::map<std::string, Track> objects;
-  for (std::size_t row = 0; row < columns[0].size(); ++row) {
-    const auto at = [&](int column) { return static_cast<float>(columns[column][row]); };
-    const Quat turn(at(5), at(6), at(7), at(8));
-    if (std::abs(turn.norm() - 1) > 0.01F) table.fail(row, "its quaternion's length is not 1");
-    objects[fmt::format("{:.0f}", columns[0][row])][std::llround(columns[1][row])] = {
-        {at(2), at(3), at(4)}, turn.normalized()};
-  }
-  if (objects.empty()) throw InputError(file.string() + ": it has no poses");
-  return objects;
-}
-
-/// For each time, the left hand and the right.
-using Hands = std::map<std::int64_t, std::array<std::optional<HandPoints>, 2>>;
-
-Hands read_hands(const Path& sequence) {
-  const UmeTrackHand model(sequence / "umetrack_hand_user_profile.json");
-  const Path file = sequence / "umetrack_hand_pose_trajectory.jsonl";
-  std::istringstream lines(read_file(file));
-  Hands hands;
-  int number = 0;
-  for (std::string line; std::getline(lines, line);) {
-    const std::string place = fmt::format("{}, line {}", file.string(), ++number);
-    if (line.find_first_not_of(" \r") == std::string::npos) continue;
-    about(place, [&] {
-      const Json json = parse_json(line, place);
-      const Entry root(json, "");
-      std::ignore = root["timestamp_ns"].number({0, 9e18});
-      auto& pair = hands[json["timestamp_ns"].get<std::int64_t>()];
-      for (const int side : {0, 1}) {
-        if (const std::string key = std::to_string(side); root["hand_poses"].has(key))
-          pair[side] = model.points(root["hand_poses"][key], side == 0);
-      }
-    });
-  }
-  if (hands.empty()) throw InputError(file.string() + ": it has no poses");
-  return hands;
-}
 
 /// The pose of the same instant; the two files' times may differ by rounding.
 std::optional<Pose> pose_at(const Track& track, std::int64_t time) {
@@ -81,7 +32,8 @@ class Hot3d : public Importer {
   [[nodiscard]] Capture read(const CaptureSources& sources) const override {
     const Path sequence = std::filesystem::absolute(sources.input);
     const std::map<std::string, Track> objects = read_objects(sequence / "dynamic_objects.csv");
-    const Hands hands = read_hands(sequence);
+    const Hands hands = read_hands(sequence / "umetrack_hand_pose_trajectory.jsonl",
+                                   UmeTrackHand(sequence / "umetrack_hand_user_profile.json"));
     const std::int64_t start = hands.begin()->first;
     const auto seconds_of = [start](std::int64_t time) {
       return 1e-9 * static_cast<double>(time - start);

@@ -2,12 +2,10 @@
 
 #include <fmt/format.h>
 
-#include <Eigen/Cholesky>
-#include <deft/random.hpp>
 #include <deft/services/entry.hpp>
 #include <sstream>
 
-#include "hand_model.hpp"
+#include "clicks.hpp"
 
 namespace deft::capture {
 namespace {
@@ -42,73 +40,11 @@ Pixel read_pixel(const Entry& entry) {
   return {parts[0].number({-1e5, 1e5}), parts[1].number({-1e5, 1e5})};
 }
 
-struct Click {
-  Vec3 point;
-  Pixel pixel;
-};
-
-/// Gauss-Newton on the pixels. Returns their root mean square error.
-float fit_clicks(const std::vector<Click>& clicks, const Pinhole& camera, Pose& pose) {
-  float error = 0;
-  for (int iteration = 0; iteration < 60; ++iteration) {
-    Eigen::Matrix<float, 6, 6> curvature = Eigen::Matrix<float, 6, 6>::Zero();
-    Eigen::Matrix<float, 6, 1> gradient = Eigen::Matrix<float, 6, 1>::Zero();
-    error = 0;
-    for (const auto& [local, pixel] : clicks) {
-      const Vec3 point = pose * local;
-      if (!(point.z() > 0)) return unlimited;
-      Eigen::Matrix<float, 2, 6> slope;
-      slope << camera.slope(point), camera.slope(point) * cross_matrix(pose.position - point);
-      const Pixel miss = camera.project(point) - pixel;
-      curvature += slope.transpose() * slope;
-      gradient += slope.transpose() * miss;
-      error += miss.squaredNorm() / static_cast<float>(clicks.size());
-    }
-    curvature.diagonal() *= iteration < 20 ? 1.5F : 1.0001F;
-    const Eigen::Matrix<float, 6, 1> step = -curvature.ldlt().solve(gradient);
-    pose = {pose.position + step.head<3>(),
-            (rotation(Vec3(step.tail<3>())) * pose.orientation).normalized()};
-  }
-  return std::sqrt(error);
-}
-
-Pose pose_from_clicks(const Entry& list, const Pinhole& camera, float scale) {
+Pose read_clicks(const Entry& list, const Pinhole& camera, float scale) {
   std::vector<Click> clicks;
-  Eigen::AlignedBox3f points;
-  Eigen::AlignedBox2f pixels;
-  for (const Entry& entry : list.items()) {
-    const Click& click =
-        clicks.emplace_back(Click{scale * entry["mesh"].vector(), read_pixel(entry["pixel"])});
-    points.extend(click.point);
-    pixels.extend(click.pixel);
-  }
-  if (clicks.size() < 4) list.fail("give at least 4 points");
-  const Vec3 longest =
-      std::ranges::max(clicks, {},
-                       [&](const Click& click) { return (click.point - clicks[0].point).norm(); })
-          .point -
-      clicks[0].point;
-  if (std::ranges::all_of(clicks, [&](const Click& click) {
-        return (click.point - clicks[0].point).cross(longest).norm() <=
-               0.05F * longest.squaredNorm();
-      }))
-    list.fail("the points lie on one line, which leaves the object free to turn");
-  for (Click& click : clicks) click.point -= points.center();
-  const float range = camera.focal.mean() * points.sizes().norm() / (pixels.sizes().norm() + 1);
-  Pose best;
-  float least = unlimited;
-  Random random;
-  for (int start = 0; start < 60; ++start) {
-    Pose pose{range * camera.ray(pixels.center()), random.orientation()};
-    if (const float error = fit_clicks(clicks, camera, pose); error < least) {
-      least = error;
-      best = pose;
-    }
-  }
-  if (least > 2 + 0.04F * pixels.sizes().norm())
-    list.fail(fmt::format(
-        "no pose puts the points within {:.0f} pixels of theirs; is one mismatched?", least));
-  return best * Pose{-points.center()};
+  for (const Entry& entry : list.items())
+    clicks.push_back({scale * entry["mesh"].vector(), read_pixel(entry["pixel"])});
+  return about("points", [&] { return pose_from_clicks(clicks, camera); });
 }
 
 }  // namespace
@@ -166,7 +102,7 @@ Pose read_first_pose(const Path& file, const Pinhole& camera, float scale) {
     if (!holds_json(file)) return read_pose_matrix(file);
     const Json json = read_json(file);
     const Entry root(json, "");
-    if (root.has("points")) return pose_from_clicks(root["points"], camera, scale);
+    if (root.has("points")) return read_clicks(root["points"], camera, scale);
     return Pose{root["position"].vector(), root["quaternion_wxyz"].orientation()};
   });
 }
@@ -211,16 +147,6 @@ Json keypoints_of(const Capture& capture, const std::vector<int>& numbers) {
   return {{"version", keypoints_version},
           {"handedness", capture.left ? "left" : "right"},
           {"frames", frames}};
-}
-
-Json list_of(const Eigen::Ref<const Eigen::VectorXf>& values) {
-  Json list = Json::array();
-  for (const double value : values) list.push_back(std::round(1e6 * value) / 1e6 + 0.0);
-  return list;
-}
-
-Json list_of(const Quat& turn) {
-  return list_of(Eigen::Vector4f(turn.w(), turn.x(), turn.y(), turn.z()));
 }
 
 }  // namespace deft::capture

@@ -35,8 +35,4 @@ Keypoints read_keypoints(const Path& file);
 /// What `read_keypoints` reads. `numbers` are the frames' places in the video.
 Json keypoints_of(const Capture& capture, const std::vector<int>& numbers);
 
-/// Rounded to six decimals.
-Json list_of(const Eigen::Ref<const Eigen::VectorXf>& values);
-Json list_of(const Quat& turn);  ///< As wxyz.
-
 }  // namespace deft::capture

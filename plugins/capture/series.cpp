@@ -119,8 +119,7 @@ Noise::Noise(const Capture& capture) : object_turn(capture.frames.size(), Vec3::
     add_bend(pose_of(three[0]).position, pose_of(three[1]).position, pose_of(three[2]).position,
              of_positions);
     const auto turn_to = [&](int other) {
-      return rotation_vector(pose_of(three[other]).orientation *
-                             pose_of(three[1]).orientation.conjugate());
+      return turn_between(pose_of(three[1]), pose_of(three[other]));
     };
     add_bend<Vec3>(turn_to(0), Vec3::Zero(), turn_to(2), of_turns);
     turn_frames.push_back(index);

@@ -7,6 +7,11 @@ namespace deft::capture {
 
 using Frames = std::vector<Capture::Frame>;
 
+/// As a rotation vector in the world.
+inline Vec3 turn_between(const Pose& from, const Pose& to) {
+  return rotation_vector(to.orientation * from.orientation.conjugate());
+}
+
 /// Zero if there are none.
 float median(std::vector<float> values);
 

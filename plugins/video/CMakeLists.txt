@@ -1,1 +1,1 @@
-deft_add_plugin(video SOURCES program.cpp reader.cpp writer.cpp)
+deft_add_plugin(video SOURCES program.cpp reader.cpp writer.cpp LIBRARIES deft_child)

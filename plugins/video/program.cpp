@@ -1,49 +1,32 @@
 #include "program.hpp"
 
-#include <spawn.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include <algorithm>
 #include <array>
+#include <child.hpp>
 #include <iterator>
 #include <sstream>
 #include <system_error>
 #include <utility>
 
 namespace deft::video {
-namespace {
-
-[[noreturn]] void throw_system_error(int code, const std::string& what) {
-  throw std::system_error(code, std::generic_category(), what);
-}
-
-}  // namespace
-
 Program::Program(const std::string& arguments, const Scratch& folder) {
   std::istringstream line(arguments);
-  std::vector<std::string> words{std::istream_iterator<std::string>(line), {}};
-  std::vector<char*> pointers(words.size() + 1);
-  std::ranges::transform(words, pointers.begin(), [](std::string& word) { return word.data(); });
+  const std::vector<std::string> words{std::istream_iterator<std::string>(line), {}};
   // Unlike a pipe, a socket can report a dead reader without a signal.
   std::array<int, 2> ends{};
   if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0)
-    throw_system_error(errno, "socketpair");
-  posix_spawn_file_actions_t actions;
-  posix_spawn_file_actions_init(&actions);
-  posix_spawn_file_actions_adddup2(&actions, ends[0], STDIN_FILENO);
-  posix_spawn_file_actions_adddup2(&actions, ends[0], STDOUT_FILENO);
-  posix_spawn_file_actions_addchdir_np(&actions, folder.path().c_str());
-  const int error =
-      posix_spawnp(&process_, pointers[0], &actions, nullptr, pointers.data(), environ);
-  posix_spawn_file_actions_destroy(&actions);
-  close(ends[0]);
-  if (error != 0) {
-    close(ends[1]);
-    throw_system_error(
-        error, "cannot start " + words[0] + ", which must be on PATH (`./run play` installs it)");
+    throw std::system_error(errno, std::generic_category(), "socketpair");
+  try {
+    process_ = start_child(words, {.folder = folder.path(), .socket = ends[0]});
+  } catch (const std::system_error& error) {
+    for (const int end : ends) close(end);
+    throw std::system_error(error.code(), "cannot start " + words[0] +
+                                              ", which must be on PATH (`./run play` installs it)");
   }
+  close(ends[0]);
   socket_ = ends[1];
 }
 

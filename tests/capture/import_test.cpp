@@ -3,6 +3,7 @@
 #include <fmt/ranges.h>
 
 #include <boost/crc.hpp>
+#include <deft/services/entry.hpp>
 
 #include "support/demos.hpp"
 #include "support/filming.hpp"
@@ -158,13 +159,13 @@ TEST_CASE("HOT3D's hand is a skinned left one in millimetres, and Quest's world 
   Json model;
   std::vector<float> angles(22);
   const auto add_landmark = [&](const Vec3& rest, int bone) {
-    model["landmark_rest_positions"].push_back(json_of(rest));
+    model["landmark_rest_positions"].push_back(list_of(rest));
     model["landmark_rest_bone_indices"].push_back({bone, 0, 0});
     model["landmark_rest_bone_weights"].push_back({1, 0, 0});
   };
   for (int finger = 0; finger < human_fingers; ++finger) {
     for (const int joint : {0, 0, 1, 2}) {
-      model["joint_rest_positions"].push_back(json_of(in_profile(hand_point(finger, joint))));
+      model["joint_rest_positions"].push_back(list_of(in_profile(hand_point(finger, joint))));
       model["joint_rotation_axes"].push_back({0, 1, 0});
     }
     angles[4 * finger + 3] = 0.4F;
@@ -187,7 +188,7 @@ TEST_CASE("HOT3D's hand is a skinned left one in millimetres, and Quest's world 
                            time, fmt::join(at, ","), turn.w(), fmt::join(turn.vec(), ","));
     const auto hand_at = [&](const Pose& wrist) {
       return Json{{"wrist_xform",
-                   {{"t_xyz", json_of(wrist.position)}, {"q_wxyz", json_of(wrist.orientation)}}},
+                   {{"t_xyz", list_of(wrist.position)}, {"q_wxyz", list_of(wrist.orientation)}}},
                   {"joint_angles", angles}};
     };
     hands += Json{{"timestamp_ns", time},
@@ -227,9 +228,9 @@ TEST_CASE("FoundationPose's matrices are in the camera's frame, and the hand's s
     if (index == 20) continue;
     Json frame = {{"name", name}};
     for (const Vec3& point : truth[index].hand) {
-      frame["pixels"].push_back(json_of(camera.project(camera_pose().to_local(point))));
+      frame["pixels"].push_back(list_of(camera.project(camera_pose().to_local(point))));
       // The network's hand is 8% too large.
-      frame["points"].push_back(json_of(
+      frame["points"].push_back(list_of(
           1.08F * (camera_pose().to_local(point) - camera_pose().to_local(truth[index].hand[0]))));
     }
     keypoints["frames"].push_back(frame);

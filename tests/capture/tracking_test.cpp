@@ -1,3 +1,5 @@
+#include <deft/services/entry.hpp>
+
 #include "support/demos.hpp"
 #include "support/filming.hpp"
 
@@ -30,7 +32,7 @@ TEST_CASE("a video and a few clicked points become a demo, and then a policy") {
         filming.camera.project(filming.eye.to_local(filming.frames[0].object * point))
             .array()
             .round();
-    clicks["points"].push_back({{"mesh", json_of(point)}, {"pixel", json_of(pixel)}});
+    clicks["points"].push_back({{"mesh", list_of(point)}, {"pixel", list_of(pixel)}});
   }
   write_json(folder / "first_pose.json", clicks);
   const Json report = run_deft(filming.arguments(folder.path())).json();

@@ -4,6 +4,7 @@
 #include <deft/random.hpp>
 #include <deft/tensor_file.hpp>
 #include <fstream>
+#include <future>
 
 #include "support/support.hpp"
 
@@ -51,6 +52,20 @@ TEST_CASE("a write that runs out of room leaves the old file whole") {
   CHECK(failed);
   CHECK(read_file(folder / "file") == "old");
   CHECK(std::distance(std::filesystem::directory_iterator(folder.path()), {}) == 1);
+}
+
+TEST_CASE("a file that is being replaced reads as the old one or the new") {
+  const TemporaryFolder folder;
+  const std::array versions{std::string(10, 'a'), std::string(5000, 'b')};
+  write_file(folder / "file", versions[0]);
+  auto writer = std::async(std::launch::async, [&] {
+    for (int round = 1; round < 200; ++round) write_file(folder / "file", versions[round % 2]);
+  });
+  bool whole = true;
+  while (writer.wait_for(std::chrono::seconds(0)) != std::future_status::ready)
+    whole &= std::ranges::count(versions, read_file(folder / "file")) == 1;
+  writer.get();
+  CHECK(whole);
 }
 
 TEST_CASE("a tensor file is laid out as safetensors, and reads back") {

@@ -24,7 +24,7 @@ TEST_CASE("every parser reads its stored samples, also with a byte-order mark an
     const std::string clean = read_file(entry);
     CHECK(parse(parser, clean));
     ++count;
-    if (parser == "tensors" || parser == "setting") continue;
+    if (parser == "tensors" || parser == "npy" || parser == "setting") continue;
     std::string saved = "\xEF\xBB\xBF";
     for (const char letter : clean)
       saved += letter == '\n' ? std::string("\r\n") : std::string{letter};

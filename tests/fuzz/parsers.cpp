@@ -4,7 +4,9 @@
 #include <deft/services/number_table.hpp>
 #include <deft/trained_policy.hpp>
 #include <fstream>
+#include <hot3d_files.hpp>
 #include <inputs.hpp>
+#include <npy.hpp>
 
 namespace deft::test {
 namespace {
@@ -14,10 +16,15 @@ const Catalog& plugins() {
   return instance;
 }
 
+Path sample(const char* name) { return Path(DEFT_SOURCE "/tests/formats/1") / name; }
+
+void read_hands(const Path& file, const Path& profile) {
+  capture::read_hands(file, capture::UmeTrackHand(profile));
+}
+
 /// A checksum would stop every mutation, so this puts a description into a whole file.
 void read_description(const Path& file) {
-  static const TensorFile stored =
-      read_policy(plugins(), DEFT_SOURCE "/tests/formats/1/tensors.slider.safetensors");
+  static const TensorFile stored = read_policy(plugins(), sample("tensors.slider.safetensors"));
   TensorFile changed = stored;
   changed.description = read_json(file);
   changed.write(file);
@@ -44,7 +51,12 @@ const std::vector<Parser>& parsers() {
       {"log", ".csv", [](const Path& file) { std::ignore = NumberTable(file).column("time"); }},
       {"keypoints", ".json", [](const Path& file) { capture::read_keypoints(file); }},
       {"camera", "", [](const Path& file) { capture::read_camera(file, {640, 480}); }},
-      {"pose", "", [](const Path& file) { capture::read_first_pose(file, camera, 1); }}};
+      {"pose", "", [](const Path& file) { capture::read_first_pose(file, camera, 1); }},
+      {"npy", "", [](const Path& file) { dexycb::parse_npy(read_file(file)); }},
+      {"hot3d_objects", ".csv", [](const Path& file) { capture::read_objects(file); }},
+      {"hot3d_hands", "", [](const Path& file) { read_hands(file, sample("hot3d_profile.json")); }},
+      {"hot3d_profile", "",
+       [](const Path& file) { read_hands(sample("hot3d_hands.jsonl"), file); }}};
   return all;
 }
 
@@ -55,7 +67,7 @@ std::vector<std::string> parser_names() { return names_of(parsers()); }
 bool parse(const std::string& parser, std::string_view bytes) {
   static const Scratch folder(std::filesystem::temp_directory_path());
   // For the robot's description to name.
-  std::filesystem::copy_file(DEFT_SOURCE "/tests/formats/1/urdf.urdf", folder.path() / "urdf.urdf",
+  std::filesystem::copy_file(sample("urdf.urdf"), folder.path() / "urdf.urdf",
                              std::filesystem::copy_options::skip_existing);
   const Parser& chosen = parsers()[index_of("parser", parser, parser_names())];
   const Path file = folder.path() / (std::string("input") + chosen.extension);

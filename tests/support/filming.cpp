@@ -39,10 +39,10 @@ void Filming::write_depth(const Path& folder) const {
                              {"height", height},
                              {"shift", 0},
                              {"turn", 0},
-                             {"focal", json_of(camera.focal)},
-                             {"center", json_of(camera.center)},
-                             {"position", json_of(eye.position)},
-                             {"orientation", json_of(eye.orientation)}});
+                             {"focal", list_of(camera.focal)},
+                             {"center", list_of(camera.center)},
+                             {"position", list_of(eye.position)},
+                             {"orientation", list_of(eye.orientation)}});
   MountedSensor sensor(catalog(), "depth_point_cloud", {scene, options});
   Random random;
   std::string bytes;
@@ -114,7 +114,7 @@ Json corrupted(Json demo, Random& random) {
     return random.chance(chance) ? offset : Vec3::Zero();
   };
   const auto shift = [&](Json& point, const Vec3& offset) {
-    point = json_of(Entry(point, "").vector() + offset + random.normal3(0.005F));
+    point = list_of(Entry(point, "").vector() + offset + random.normal3(0.005F));
   };
   for (Json& frame : demo["frames"]) {
     const Vec3 whole_hand = jump(0.02F);
@@ -123,7 +123,7 @@ Json corrupted(Json demo, Random& random) {
     const Quat error =
         random.chance(0.03F) ? random.orientation() : rotation(random.normal3(radians(3)));
     frame["object_quaternion_wxyz"] =
-        json_of(error * Entry(frame["object_quaternion_wxyz"], "").orientation());
+        list_of(error * Entry(frame["object_quaternion_wxyz"], "").orientation());
     if (random.chance(0.08F)) frame = nullptr;
   }
   return demo;

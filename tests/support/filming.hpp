@@ -8,8 +8,6 @@
 
 namespace deft::test {
 
-using bench::json_of;
-
 /// The frames that are not missing.
 std::vector<DemoFrame> frames_of(const Path& demo);
 

@@ -1,10 +1,8 @@
 #include "support.hpp"
 
-#include <fcntl.h>
-#include <spawn.h>
 #include <sys/wait.h>
-#include <unistd.h>
 
+#include <child.hpp>
 #include <csignal>
 #include <deft/services/assets.hpp>
 #include <thread>
@@ -48,39 +46,14 @@ Object as_solid(const Object& box) {
   return object;
 }
 
-TemporaryFolder::TemporaryFolder() {
-  // The space and the accent put every test's paths through what users' paths have.
-  std::string name = (std::filesystem::temp_directory_path() / "deft tést XXXXXX").string();
-  REQUIRE(mkdtemp(name.data()) != nullptr);
-  path_ = name;
-}
-
-TemporaryFolder::~TemporaryFolder() {
-  std::error_code ignored;
-  std::filesystem::remove_all(path_, ignored);
-}
-
 Json Process::Result::json() const {
   INFO(err);
   REQUIRE(status == 0);
   return Json::parse(out);
 }
 
-Process::Process(std::vector<std::string> arguments) {
-  std::vector<char*> pointers(arguments.size() + 1);
-  std::ranges::transform(arguments, pointers.begin(),
-                         [](std::string& argument) { return argument.data(); });
-  posix_spawn_file_actions_t actions;
-  posix_spawn_file_actions_init(&actions);
-  posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, (folder_ / "out").c_str(),
-                                   O_WRONLY | O_CREAT, 0600);
-  posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, (folder_ / "err").c_str(),
-                                   O_WRONLY | O_CREAT, 0600);
-  const int error = posix_spawnp(&id_, pointers[0], &actions, nullptr, pointers.data(), environ);
-  posix_spawn_file_actions_destroy(&actions);
-  INFO(arguments[0]);
-  REQUIRE(error == 0);
-}
+Process::Process(const std::vector<std::string>& arguments)
+    : id_(start_child(arguments, {.output = folder_ / "out", .errors = folder_ / "err"})) {}
 
 void Process::signal(int number) const { kill(id_, number); }
 

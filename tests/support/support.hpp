@@ -6,6 +6,7 @@
 #include <catch2/matchers/catch_matchers_exception.hpp>
 #include <catch2/matchers/catch_matchers_string.hpp>
 #include <deft/catalog.hpp>
+#include <deft/scratch.hpp>
 #include <deft/solid.hpp>
 #include <deft/testing.hpp>
 #include <functional>
@@ -43,15 +44,14 @@ std::string refusal(Action action) {
 
 class TemporaryFolder {
  public:
-  TemporaryFolder();
-  TemporaryFolder(const TemporaryFolder&) = delete;
-  TemporaryFolder& operator=(const TemporaryFolder&) = delete;
-  ~TemporaryFolder();
+  TemporaryFolder() { std::filesystem::create_directory(path_); }
   Path operator/(const Path& name) const { return path_ / name; }
   [[nodiscard]] const Path& path() const { return path_; }
 
  private:
-  Path path_;
+  Scratch scratch_{std::filesystem::temp_directory_path()};
+  // The space and the accent put every test's paths through what users' paths have.
+  Path path_ = scratch_.path() / "deft tést";
 };
 
 /// A program, started at once, with its output kept in files.
@@ -64,7 +64,7 @@ class Process {
     [[nodiscard]] Json json() const;
   };
 
-  explicit Process(std::vector<std::string> arguments);
+  explicit Process(const std::vector<std::string>& arguments);
   void signal(int number) const;
   Result wait();
 

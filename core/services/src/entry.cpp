@@ -73,4 +73,14 @@ int Entry::choice(const std::string& key, const std::vector<std::string>& choice
   return has(key) ? index_of(key, (*this)[key].text(), choices) : 0;
 }
 
+Json list_of(const Eigen::Ref<const Eigen::VectorXf>& values) {
+  Json list = Json::array();
+  for (const double value : values) list.push_back(std::round(1e6 * value) / 1e6 + 0.0);
+  return list;
+}
+
+Json list_of(const Quat& turn) {
+  return list_of(Eigen::Vector4f(turn.w(), turn.x(), turn.y(), turn.z()));
+}
+
 }  // namespace deft

@@ -40,4 +40,8 @@ class Entry {
   std::string place_;
 };
 
+/// Lists as an Entry reads them, rounded to six decimals.
+Json list_of(const Eigen::Ref<const Eigen::VectorXf>& values);
+Json list_of(const Quat& turn);  ///< As wxyz.
+
 }  // namespace deft
