@@ -68,7 +68,7 @@ TEST_CASE("the controller's targets equal the simulator's for the same inputs") 
   Matrix seen(1, task.actor().size());
   Matrix action(1, task.action_size());
   std::vector<std::vector<float>> simulated;
-  std::vector<std::vector<float>> commanded;
+  std::vector<std::vector<float>> commanded{robot.positions};
   do {
     Recorder recorder({seen.data(), static_cast<std::size_t>(seen.size())});
     env->observe(simulation.state, recorder);
@@ -85,25 +85,32 @@ TEST_CASE("the controller's targets equal the simulator's for the same inputs") 
     robot.speeds = simulation.state.joint_velocities;
     const Controller::Command command = robot.obey(controller);
     REQUIRE(command.hold == Hold::none);
-    // A joint's own top speed still limits its target, which the simulator leaves to the physics.
-    commanded.push_back(command.limited ? std::vector<float>() : copy_of(command.targets));
+    commanded.push_back(copy_of(command.targets));
     simulation.step();
   } while (env->advance(simulation.state, random) == Outcome::running);
   CHECK(env->score() == 1);
   CHECK(robot.obey(controller).phase == Phase::finished);
 
+  // A joint's own range and top speed still limit its target, which the simulator leaves to the
+  // physics.
+  const auto reachable = [&](float wanted, float last, const Joint& joint) {
+    const float stride = joint.max_speed * env->scene().control_period;
+    return std::clamp(std::clamp(wanted, joint.lower, joint.upper), last - stride, last + stride);
+  };
   // The simulator holds its targets back by an unknown 0 to 3 steps.
   float least = unlimited;
   for (std::size_t delay = 0; delay <= 3; ++delay) {
     float worst = 0;
     for (std::size_t step = 0; step + delay < simulated.size(); ++step) {
-      for (std::size_t joint = 0; joint < commanded[step].size(); ++joint)
-        worst = std::max(worst, std::abs(commanded[step][joint] - simulated[step + delay][joint]));
+      for (std::size_t joint = 0; joint < commanded[step].size(); ++joint) {
+        const float expected = reachable(simulated[step + delay][joint], commanded[step][joint],
+                                         env->scene().robot.joints[joint]);
+        worst = std::max(worst, std::abs(commanded[step + 1][joint] - expected));
+      }
     }
     least = std::min(least, worst);
   }
   CHECK(least < 1e-4F);
-  CHECK(10 * std::ranges::count_if(commanded, &std::vector<float>::empty) < std::ssize(commanded));
 }
 
 TEST_CASE("the reset ramp goes home, then to the demo's start, no faster than it may") {
