@@ -1,4 +1,4 @@
-// reconstruct and import.
+// reconstruct, pose and import.
 #include <deft/services/capture.hpp>
 
 #include "common.hpp"
@@ -10,10 +10,14 @@ struct MakingArguments {
   DemoMakingSettings settings;
   std::string format;
 
+  void add_mesh(CLI::App& command) {
+    command.add_option("--mesh", settings.sources.mesh, "The object's OBJ, STL, PLY or GLB")
+        ->type_name("FILE");
+  }
+
   void add_options(CLI::App& command) {
     CaptureSources& sources = settings.sources;
-    command.add_option("--mesh", sources.mesh, "The object's OBJ, STL, PLY or GLB")
-        ->type_name("FILE");
+    add_mesh(command);
     command
         .add_option("--camera", sources.camera, "The intrinsics: JSON, or a 3 x 3 matrix as text")
         ->type_name("FILE");
@@ -29,6 +33,18 @@ struct MakingArguments {
   }
 };
 
+void add_pose(CLI::App& app) {
+  const auto given = std::make_shared<MakingArguments>();
+  CLI::App& command =
+      add_command(app, "pose", "Write a page on which to click a video's first pose",
+                  [given](const Invocation& call) {
+                    return given->maker(call)->write_pose_page(given->settings);
+                  });
+  command.add_option("video", given->settings.sources.input)->required();
+  given->add_mesh(command);
+  command.add_option("--out", given->settings.out, "The page")->type_name("FILE.html")->required();
+}
+
 }  // namespace
 
 void add_reconstruct(CLI::App& app) {
@@ -42,6 +58,8 @@ void add_reconstruct(CLI::App& app) {
   command.add_option("--first-pose", sources.first_pose, "Where the object is in the first frame")
       ->type_name("FILE");
   command.add_option("--depth", sources.depth, "A 16-bit .png for each frame")->type_name("DIR");
+  command.add_flag("--split", given->settings.split, "A demo for each handling, from rest to rest");
+  add_pose(app);
 }
 
 void add_import(CLI::App& app) {

@@ -28,7 +28,7 @@ target_compile_definitions(
          DEFT_COMPILER="${CMAKE_CXX_COMPILER}" DEFT_SANITIZED=${sanitized})
 
 set(capture ${PROJECT_SOURCE_DIR}/plugins/capture)
-set(dexycb ${PROJECT_SOURCE_DIR}/plugins/dexycb)
+set(dexycb ${PROJECT_SOURCE_DIR}/plugins/capture/dexycb)
 add_library(parsers STATIC fuzz/parsers.cpp ${capture}/clicks.cpp ${capture}/hot3d_files.cpp ${capture}/inputs.cpp
                            ${capture}/umetrack.cpp ${dexycb}/npy.cpp)
 target_link_libraries(parsers PUBLIC deft::core)

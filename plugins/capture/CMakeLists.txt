@@ -1,2 +1,5 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
-deft_add_plugin(capture SOURCES ${sources})
+deft_add_plugin(capture SOURCES ${sources} LIBRARIES Boost::headers DATA data)
+add_subdirectory(dexycb)
+add_subdirectory(mediapipe)
+add_subdirectory(trackers)

@@ -8,6 +8,7 @@ constexpr float least_point_noise = 0.0015F;   // m
 constexpr float least_pixel_noise = 0.003F;    // m, at the hand's distance.
 constexpr float least_turn_noise = 0.012F;     // rad
 constexpr float guessed_depth_noise = 0.008F;  // m; of keypoints that an image alone gave.
+constexpr float grip_noise = 0.001F;           // m
 constexpr float touch_noise = 0.004F;          // m
 
 constexpr float outlier = 3;              // Deviations, beyond which an estimate's weight falls.
@@ -140,6 +141,15 @@ void Fit::add_contact(const Moment& moment, const PosedHand& hand, float softnes
     terms.add(gap, slope, 0, pulling ? touch_noise : softness, pulling);
   };
   for (const Ball& ball : flesh()) add_gap(ball, false);
+  for (int finger = 0; finger < human_fingers; ++finger) {
+    const std::optional<Vec3>& place = moment.grip[finger];
+    if (!place) continue;
+    const int tip = hand_point(finger, 3);
+    Eigen::Matrix<float, 3, frame_width> slope;
+    slope << hand.slope(tip), -Mat3::Identity(), cross_matrix(moment.object.orientation * *place);
+    terms.add(hand.points[tip] - moment.object * *place, slope, 0,
+              grip_noise / square(moment.firmness), false);
+  }
   // An image leaves the fingertips' depth open, but those that carry an object are on it.
   for (int finger = 0; capture_.camera && moment.phase == Phase::held && finger < 3; ++finger)
     add_gap({hand_point(finger, 3), hand_point(finger, 3), 0.003F}, true);

@@ -3,33 +3,52 @@
 namespace deft::capture {
 namespace {
 
+constexpr int unnoticed = 4;   // Frames that a motion may take to stand out from the noise.
+constexpr float near = 0.03F;  // m
+
 float tip_height(const HandPoints& hand, int finger, const Object& object, const Pose& pose) {
   return distance(object, pose.to_local(hand[hand_point(finger, 3)])).distance;
+}
+
+/// From `from` on, in the direction of `step`: the first frame in which the object has left.
+int first_away(const Capture& capture, const Noise& noise, const std::vector<Moment>& moments,
+               int from, int step) {
+  constexpr int lasting = 4;  // Frames.
+  const int count = static_cast<int>(moments.size());
+  const Pose rest = moments[std::clamp(from + 2 * step, 0, count - 1)].object;
+  int away = 0;
+  int index = from;
+  for (; index >= 0 && index < count && away < lasting; index += step) {
+    const Pose& now = moments[index].object;
+    const Vec3 turn = turn_between(rest, now);
+    // A camera sees motion along its ray least well.
+    const Vec3 ray = capture.camera ? rest.position.normalized() : Vec3::Zero();
+    const Vec3 shift = now.position - rest.position;
+    const bool moved = (shift - 0.7F * ray.dot(shift) * ray).norm() >
+                           0.004F + 1.2F * noise.object_position.norm() ||
+                       (turn.array().abs() > 0.08F + 2 * noise.object_turn[index].array()).any();
+    away = moved ? away + 1 : 0;
+  }
+  return index - step * away;
 }
 
 /// The first and last frame in which the object is away from where it starts and ends.
 std::array<int, 2> moving_span(const Capture& capture, const Noise& noise,
                                const std::vector<Moment>& moments) {
-  constexpr int lasting = 4;  // Frames.
-  const int count = static_cast<int>(moments.size());
-  const auto first_away = [&](int from, int step) {
-    const Pose rest = moments[from + step * std::min(2, count - 1)].object;
-    int away = 0;
-    int index = from;
-    for (; index >= 0 && index < count && away < lasting; index += step) {
-      const Pose& now = moments[index].object;
-      const Vec3 turn = turn_between(rest, now);
-      // A camera sees motion along its ray least well.
-      const Vec3 ray = capture.camera ? rest.position.normalized() : Vec3::Zero();
-      const Vec3 shift = now.position - rest.position;
-      const bool moved = (shift - 0.7F * ray.dot(shift) * ray).norm() >
-                             0.004F + 1.2F * noise.object_position.norm() ||
-                         (turn.array().abs() > 0.08F + 2 * noise.object_turn[index].array()).any();
-      away = moved ? away + 1 : 0;
-    }
-    return index - step * away;
-  };
-  return {first_away(0, 1), first_away(count - 1, -1)};
+  return {first_away(capture, noise, moments, 0, 1),
+          first_away(capture, noise, moments, static_cast<int>(moments.size()) - 1, -1)};
+}
+
+bool is_touching(const Capture& capture, int frame, const HandShape& shape, const Object& object,
+                 const Moment& moment) {
+  const std::optional<HandSighting>& seen = capture.frames[frame].hand;
+  if (capture.camera && seen && seen->pixels && seen->points &&
+      looks_touching(*seen, *capture.camera, object, moment.object))
+    return true;
+  const HandPoints hand = shape.posed(moment.hand).points;
+  return std::ranges::any_of(std::array{0, 1, 2, 3, 4}, [&](int finger) {
+    return tip_height(hand, finger, object, moment.object) < near;
+  });
 }
 
 }  // namespace
@@ -50,6 +69,10 @@ float find_hand_scale(const Capture& capture, const Noise& noise, const HandShap
   if (object == nullptr) return 1;
 
   const auto [first, last] = moving_span(capture, noise, moments);
+  std::vector<int> frames;
+  for (int frame = first; frame <= last; ++frame) {
+    if (capture.frames[frame].hand) frames.push_back(frame);
+  }
   const auto misfit = [&](float scale) {
     constexpr float tip_flesh = 0.003F;  // m
     const auto capped = [](float gap) { return std::log1p(square(gap / 0.01F)); };
@@ -60,9 +83,8 @@ float find_hand_scale(const Capture& capture, const Noise& noise, const HandShap
           scale * (hands[frame][hand_point(0, 3)] + hands[frame][hand_point(1, 3)]) / 2);
     };
     Vec3 usual_pinch = Vec3::Zero();
-    for (int frame = first; frame <= last; ++frame)
-      usual_pinch += pinch(frame) / (last - first + 1);
-    for (int frame = first; frame <= last; ++frame) {
+    for (const int frame : frames) usual_pinch += pinch(frame) / static_cast<float>(frames.size());
+    for (const int frame : frames) {
       sum += 2 * capped((pinch(frame) - usual_pinch).norm());
       HandPoints hand = hands[frame];
       for (Vec3& point : hand) {
@@ -76,23 +98,83 @@ float find_hand_scale(const Capture& capture, const Noise& noise, const HandShap
     }
     return sum;
   };
-  const Eigen::ArrayXf scales = Eigen::ArrayXf::LinSpaced(141, 0.7F, 1.4F);
+  // Grown people's palms, m.
+  const Eigen::ArrayXf scales = Eigen::ArrayXf::LinSpaced(141, 0.07F, 0.12F) / shape.palm_length();
   return *std::ranges::min_element(scales, {}, misfit);
 }
 
+bool looks_touching(const HandSighting& hand, const Pinhole& camera, const Object& object,
+                    const Pose& pose) {
+  constexpr float beside = 0.02F;      // m
+  constexpr float depth_doubt = 2.5F;  // As a factor.
+  if (!hand.pixels) return false;
+  if (hand.points) {
+    const Eigen::Map<const Eigen::Matrix2Xf> pixels((*hand.pixels)[0].data(), 2, hand_point_count);
+    const Eigen::Map<const Eigen::Matrix3Xf> points((*hand.points)[0].data(), 3, hand_point_count);
+    const float depth = camera.focal.mean() *
+                        (points.colwise() - points.rowwise().mean()).topRows<2>().norm() /
+                        (pixels.colwise() - pixels.rowwise().mean()).norm();
+    if (std::abs(std::log(depth / pose.position.z())) > std::log(depth_doubt)) return false;
+  }
+  return std::ranges::count_if(*hand.pixels, [&](const Pixel& pixel) {
+           // Sphere tracing, over the half metre about the object.
+           const Vec3 ray = camera.ray(pixel).normalized();
+           for (float along = -0.25F; along < 0.25F;) {
+             const float gap =
+                 distance(object, pose.to_local((ray.dot(pose.position) + along) * ray)).distance;
+             if (gap < beside) return true;
+             along += gap - beside / 2;
+           }
+           return false;
+         }) >= 2;
+}
+
+std::vector<bool> carry_hidden_hand(const Capture& capture, const Noise& noise,
+                                    const HandShape& shape, const Object& object,
+                                    std::vector<Moment>& moments) {
+  const int count = static_cast<int>(moments.size());
+  const auto holds = [&](int frame) {
+    return frame >= 0 && frame < count &&
+           is_touching(capture, frame, shape, object, moments[frame]);
+  };
+  const auto grip = [&](int frame) {
+    return moments[frame].object.inverse() * moments[frame].hand.palm;
+  };
+  std::vector<bool> carried(count);
+  for (int before = -1, after = 0; after <= count; before = after++) {
+    while (after < count && !capture.frames[after].hand) ++after;
+    if (after == before + 1) continue;
+    const bool held_before = holds(before);
+    const bool held_after = holds(after);
+    if (!held_before && !held_after) continue;
+    // Known from one side alone, it holds on for as long as the object moves.
+    const int first = held_before
+                          ? before + 1
+                          : first_away(capture, noise, moments, before + 1, 1) - 2 * unnoticed;
+    const int last =
+        held_after ? after - 1 : first_away(capture, noise, moments, after - 1, -1) + 2 * unnoticed;
+    const int from = held_before ? before : after;
+    const int to = held_after ? after : before;
+    for (int frame = std::max(first, before + 1); frame <= std::min(last, after - 1); ++frame) {
+      const float share = static_cast<float>(frame - before) / static_cast<float>(after - before);
+      HandPose& hand = moments[frame].hand;
+      hand = {moments[frame].object * interpolate(grip(from), grip(to), share),
+              (1 - share) * moments[from].hand.angles + share * moments[to].hand.angles};
+      hand.palm.orientation.normalize();
+      carried[frame] = true;
+    }
+  }
+  return carried;
+}
+
 void mark_phases(const Capture& capture, const Noise& noise, const HandShape& shape,
-                 const Object& object, std::vector<Moment>& moments) {
-  constexpr int unnoticed = 4;   // Frames that a motion may take to stand out from the noise.
-  constexpr float near = 0.03F;  // m
+                 const Object& object, const std::vector<bool>& carried,
+                 std::vector<Moment>& moments) {
   const auto [first, last] = moving_span(capture, noise, moments);
   for (int frame = 0; Moment& moment : moments) {
-    const HandPoints hand = shape.posed(moment.hand).points;
-    const bool touching = std::ranges::any_of(std::array{0, 1, 2, 3, 4}, [&](int finger) {
-      return tip_height(hand, finger, object, moment.object) < near;
-    });
     if (frame < first - unnoticed || frame > last + unnoticed) {
       moment.phase = Phase::resting;
-    } else if (touching) {
+    } else if (carried[frame] || is_touching(capture, frame, shape, object, moment)) {
       moment.phase = Phase::held;
     }
     ++frame;

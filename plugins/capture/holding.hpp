@@ -10,9 +10,21 @@ namespace deft::capture {
 float find_hand_scale(const Capture& capture, const Noise& noise, const HandShape& shape,
                       const Object* object, const std::vector<Moment>& moments);
 
+/// Whether two of the hand's pixels are on the object or close beside it, as those of a hand that
+/// holds it are. Its distance is too unsure to ask for more than that it is about the object's.
+bool looks_touching(const HandSighting& hand, const Pinhole& camera, const Object& object,
+                    const Pose& pose);
+
+/// A hand that is not seen moves with the object that it was or will be seen to hold. Returns for
+/// each frame whether it does.
+std::vector<bool> carry_hidden_hand(const Capture& capture, const Noise& noise,
+                                    const HandShape& shape, const Object& object,
+                                    std::vector<Moment>& moments);
+
 /// Marks the object as resting before it first moves and after it last does, and as held while it
-/// moves with a fingertip near it.
+/// moves with the hand at it.
 void mark_phases(const Capture& capture, const Noise& noise, const HandShape& shape,
-                 const Object& object, std::vector<Moment>& moments);
+                 const Object& object, const std::vector<bool>& carried,
+                 std::vector<Moment>& moments);
 
 }  // namespace deft::capture

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <boost/algorithm/string/case_conv.hpp>
 #include <deft/services/number_table.hpp>
 #include <sstream>
 
@@ -11,6 +12,12 @@ namespace deft::capture {
 namespace {
 
 constexpr Bounds timestamps{0, 9e18};  // ns
+
+std::int64_t time_in(const NumberTable& table, std::size_t row, double cell) {
+  if (!(cell >= timestamps.low && cell <= timestamps.high))
+    table.fail(row, "its timestamp is out of range");
+  return std::llround(cell);
+}
 
 }  // namespace
 
@@ -25,13 +32,24 @@ std::map<std::string, Track> read_objects(const Path& file) {
     const auto at = [&](int column) { return static_cast<float>(columns[column][row]); };
     const Quat turn(at(5), at(6), at(7), at(8));
     if (!(std::abs(turn.norm() - 1) <= 0.01F)) table.fail(row, "its quaternion's length is not 1");
-    if (!(columns[1][row] >= timestamps.low && columns[1][row] <= timestamps.high))
-      table.fail(row, "its timestamp is out of range");
-    objects[fmt::format("{:.0f}", columns[0][row])][std::llround(columns[1][row])] = {
+    objects[fmt::format("{:.0f}", columns[0][row])][time_in(table, row, columns[1][row])] = {
         {at(2), at(3), at(4)}, turn.normalized()};
   }
   if (objects.empty()) throw InputError(file.string() + ": it has no poses");
   return objects;
+}
+
+std::set<std::int64_t> read_failed_times(const Path& file) {
+  const NumberTable table(file);
+  const std::vector<double> times = table.column("timestamp[ns]");
+  std::set<std::int64_t> failed;
+  for (std::size_t row = 0; const std::string& cell : table.text_column("mask")) {
+    const std::string word = boost::to_lower_copy(cell);
+    if (word != "true" && word != "false") table.fail(row, "its mask is neither True nor False");
+    if (word == "false") failed.insert(time_in(table, row, times[row]));
+    ++row;
+  }
+  return failed;
 }
 
 Hands read_hands(const Path& file, const UmeTrackHand& model) {

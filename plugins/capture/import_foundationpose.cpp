@@ -1,6 +1,8 @@
 // FoundationPose's poses, with a hand from WiLoR or HaMeR.
 #include <fmt/format.h>
 
+#include <map>
+
 #include "inputs.hpp"
 
 namespace deft::capture {
@@ -18,7 +20,11 @@ class FoundationPose : public Importer {
     const std::vector<Path> files =
         numbered_files(std::filesystem::exists(inner) ? inner : sources.input, ".txt");
     const Keypoints hands = read_keypoints(sources.keypoints);
-    if (hands.frame_named.empty() && hands.frames.size() != files.size()) {
+    std::map<std::string, std::size_t> frame_named;
+    for (std::size_t index = 0; index < hands.names.size(); ++index) {
+      if (!hands.names[index].empty()) frame_named[hands.names[index]] = index;
+    }
+    if (frame_named.empty() && hands.frames.size() != files.size()) {
       throw InputError(
           fmt::format("it has {} poses, but {} has {} frames; give each frame its image's \"name\"",
                       files.size(), sources.keypoints.string(), hands.frames.size()));
@@ -27,9 +33,9 @@ class FoundationPose : public Importer {
     for (std::size_t index = 0; index < files.size(); ++index) {
       Capture::Frame& frame = capture.frames.emplace_back(Capture::Frame{
           static_cast<double>(index) / rate_, {}, ObjectSighting{read_pose_matrix(files[index])}});
-      const auto named = hands.frame_named.find(files[index].stem());
-      if (hands.frame_named.empty()) frame.hand = hands.frames[index];
-      if (named != hands.frame_named.end()) frame.hand = hands.frames[named->second];
+      const auto named = frame_named.find(files[index].stem());
+      if (frame_named.empty()) frame.hand = hands.frames[index];
+      if (named != frame_named.end()) frame.hand = hands.frames[named->second];
     }
     return capture;
   }

@@ -9,9 +9,10 @@
 namespace deft::capture {
 namespace {
 
+constexpr std::int64_t same_instant = 5'000'000;  // ns
+
 /// The pose of the same instant; the two files' times may differ by rounding.
 std::optional<Pose> pose_at(const Track& track, std::int64_t time) {
-  constexpr std::int64_t same_instant = 5'000'000;  // ns
   const auto found = track.lower_bound(time - same_instant);
   return found != track.end() && found->first < time + same_instant ? std::optional(found->second)
                                                                     : std::nullopt;
@@ -66,8 +67,17 @@ class Hot3d : public Importer {
     Capture capture{.left = side_ == "auto" ? nearness[0] > nearness[1] : side_ == "left",
                     .up = up_of(sequence),
                     .description = {{"source", fmt::format("HOT3D, object {}", uid)}}};
+    const Path mask = sequence / "masks/mask_qa_pass.csv";
+    const std::set<std::int64_t> invalid =
+        std::filesystem::exists(mask) ? read_failed_times(mask) : std::set<std::int64_t>();
     for (const auto& [time, pair] : hands) {
-      Capture::Frame& frame = capture.frames.emplace_back(Capture::Frame{seconds_of(time)});
+      // Aria's cameras each have a row for a frame, a tenth of a millisecond apart.
+      if (capture.frames.empty() || seconds_of(time - same_instant) > capture.frames.back().seconds)
+        capture.frames.push_back({seconds_of(time)});
+      Capture::Frame& frame = capture.frames.back();
+      if (const auto failed = invalid.lower_bound(time - same_instant);
+          failed != invalid.end() && *failed < time + same_instant)
+        continue;
       if (const std::optional<HandPoints>& hand = pair[capture.left ? 0 : 1])
         frame.hand = {.points = hand};
       if (const std::optional<Pose> pose = pose_at(objects.at(uid), time)) frame.object = {*pose};

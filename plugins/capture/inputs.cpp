@@ -40,6 +40,15 @@ Pixel read_pixel(const Entry& entry) {
   return {parts[0].number({-1e5, 1e5}), parts[1].number({-1e5, 1e5})};
 }
 
+std::string image_name(const Entry& entry) {
+  if (entry.json().is_number_unsigned()) return entry.json().dump();
+  const std::string text = entry.text();
+  const Path name = text.substr(text.find_last_of("/\\") + 1);
+  const bool has_extension = std::ranges::any_of(
+      name.extension().string(), [](unsigned char letter) { return std::isalpha(letter) != 0; });
+  return has_extension ? name.stem() : name;
+}
+
 Pose read_clicks(const Entry& list, const Pinhole& camera, float scale) {
   std::vector<Click> clicks;
   for (const Entry& entry : list.items())
@@ -115,8 +124,10 @@ Keypoints read_keypoints(const Path& file) {
       root["version"].fail(fmt::format("this deft reads version {}", keypoints_version));
     Keypoints read{
         index_of("handedness", root["handedness"].text(), {"right", "left"}) == 1, {}, {}};
+    if (root.has("first_number"))
+      read.first_number = static_cast<int>(root["first_number"].number({0, 1e7}));
     for (const Entry& entry : root["frames"].items()) {
-      if (entry.has("name")) read.frame_named[entry["name"].text()] = read.frames.size();
+      read.names.push_back(entry.has("name") ? image_name(entry["name"]) : "");
       read.frames.emplace_back();
       if (entry.is_null() || entry["pixels"].is_null()) continue;
       HandSighting hand{
@@ -133,11 +144,11 @@ Keypoints read_keypoints(const Path& file) {
   });
 }
 
-Json keypoints_of(const Capture& capture, const std::vector<int>& numbers) {
+Json json_of(const Keypoints& keypoints) {
   Json frames = Json::array();
-  for (std::size_t index = 0; const Capture::Frame& frame : capture.frames) {
-    Json& entry = frames[numbers[index++]];
-    const HandSighting hand = frame.hand.value_or(HandSighting{});
+  for (const std::optional<HandSighting>& frame : keypoints.frames) {
+    Json& entry = frames.emplace_back();
+    const HandSighting hand = frame.value_or(HandSighting{});
     if (!hand.pixels) continue;
     entry["confidence"] = hand.confidence;
     for (const Pixel& pixel : *hand.pixels) entry["pixels"].push_back(list_of(pixel));
@@ -145,7 +156,7 @@ Json keypoints_of(const Capture& capture, const std::vector<int>& numbers) {
     for (const Vec3& point : *hand.points) entry["points"].push_back(list_of(point));
   }
   return {{"version", keypoints_version},
-          {"handedness", capture.left ? "left" : "right"},
+          {"handedness", keypoints.left ? "left" : "right"},
           {"frames", frames}};
 }
 

@@ -3,7 +3,6 @@
 
 #include <deft/error.hpp>
 #include <deft/services/capture.hpp>
-#include <map>
 
 namespace deft::capture {
 
@@ -29,10 +28,11 @@ Pose read_first_pose(const Path& file, const Pinhole& camera, float scale);
 struct Keypoints {
   bool left = false;
   std::vector<std::optional<HandSighting>> frames;
-  std::map<std::string, std::size_t> frame_named;  ///< Empty unless the frames have names.
+  std::vector<std::string> names;  ///< Of each frame's image, less any folder and extension; or "".
+  std::optional<int> first_number{};  ///< In the name of the video's first frame.
 };
 Keypoints read_keypoints(const Path& file);
-/// What `read_keypoints` reads. `numbers` are the frames' places in the video.
-Json keypoints_of(const Capture& capture, const std::vector<int>& numbers);
+/// What `read_keypoints` reads.
+Json json_of(const Keypoints& keypoints);
 
 }  // namespace deft::capture

@@ -27,17 +27,27 @@ Vec3 nearest_rest(const Object& object, Vec3 down) {
 
 }  // namespace
 
-Vec3 resting_up(const Object& object, const Quat& orientation, const Vec3& guess) {
+Vec3 settled_up(const Object& object, const Quat& orientation, const Vec3& up) {
+  return orientation * -nearest_rest(object, orientation.conjugate() * -up);
+}
+
+std::vector<Vec3> resting_ups(const Object& object, const Quat& orientation, const Vec3& guess) {
   constexpr int starts = 100;
-  const Vec3 expected = orientation.conjugate() * -guess.normalized();
-  Vec3 nearest = nearest_rest(object, expected);
+  constexpr float same_face = 0.99F;  // The cosine between normals.
+  std::vector<Vec3> ups{settled_up(object, orientation, guess)};
   for (int index = 0; index < starts; ++index) {
-    const Vec3 start = spread_direction(index, starts);
-    if (start.dot(expected) < 0.5F) continue;
-    if (const Vec3 rest = nearest_rest(object, start); rest.dot(expected) > nearest.dot(expected))
-      nearest = rest;
+    const Vec3 start = orientation * -spread_direction(index, starts);
+    if (start.dot(guess) < 0.3F) continue;
+    ups.push_back(settled_up(object, orientation, start));
   }
-  return orientation * -nearest;
+  std::ranges::stable_sort(ups, std::greater(), [&](const Vec3& up) { return up.dot(guess); });
+  std::vector<Vec3> distinct;
+  for (const Vec3& up : ups) {
+    if (std::ranges::none_of(distinct,
+                             [&](const Vec3& other) { return up.dot(other) > same_face; }))
+      distinct.push_back(up);
+  }
+  return distinct;
 }
 
 Pose level(Motion& motion, const Vec3& up, const Object* object) {

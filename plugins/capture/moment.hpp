@@ -12,9 +12,14 @@ namespace deft::capture {
 enum class Phase : unsigned char { unknown, resting, held };
 
 struct Moment {
+  /// Where each fingertip is to be, in the object's frame.
+  using Grip = std::array<std::optional<Vec3>, human_fingers>;
+
   HandPose hand;
   Pose object;
   Phase phase = Phase::unknown;
+  Grip grip{};
+  float firmness = 0;  ///< Of the grip, up to 1.
 };
 
 /// A frame's values: the hand's, then the object's shift and turn.

@@ -1,5 +1,7 @@
 #include "overlay.hpp"
 
+#include "chosen_frames.hpp"
+
 namespace deft::capture {
 namespace {
 
@@ -64,45 +66,51 @@ std::vector<std::array<Vec3, 2>> marks_of(const TriangleMesh& mesh) {
   return marks;
 }
 
+std::string caption_of(const Footage::Frame& raw, const Motion::Frame* fitted, bool has_object) {
+  if (fitted != nullptr && fitted->basis != Motion::Basis::lost)
+    return fitted->basis == Motion::Basis::bridged ? "Bridged" : "";
+  if (has_object && !raw.object) return "Object lost";
+  return fitted != nullptr ? "Hand lost" : "Left out";
+}
+
 }  // namespace
 
-void write_overlay(const Request& request, const Footage& footage, const Motion& motion,
-                   const Object* object, const Path& file) {
+void write_overlay(const Request& request, const Footage& footage,
+                   const std::vector<const Motion::Frame*>& fitted, const Object* object,
+                   const Path& file) {
   const auto marks = marks_of(object != nullptr ? surface_of(*object) : TriangleMesh{});
-  const Pinhole camera = footage.capture.camera.value_or(Pinhole{});
-  const auto video = request.catalog.make<VideoReader>("ffmpeg", {request.settings.sources.input});
-  VideoWriter::Context format{file,
-                              0,
-                              0,
-                              static_cast<double>(motion.frames.size() - 1) /
-                                  (motion.frames.back().seconds - motion.frames.front().seconds),
-                              {}};
-  for (const Motion::Frame& frame : motion.frames)
-    format.captions.emplace_back(std::array{"", "Bridged", "Lost"}[static_cast<int>(frame.basis)]);
+  const double seconds = Span{0, footage.size() - 1}.seconds(footage);
+  VideoWriter::Context format{
+      file, 0, 0, seconds > 0 ? (footage.size() - 1) / seconds : demo_rate, {}};
+  for (int index = 0; index < footage.size(); ++index)
+    format.captions.push_back(caption_of(footage.frames[index], fitted[index], object != nullptr));
+  ChosenFrames video(request);
   std::shared_ptr<VideoWriter> writer;
   VideoFrame raw;
-  for (std::size_t index = 0; index < motion.frames.size() && video->read(raw);) {
-    if (raw.number != footage.numbers[index]) continue;
-    const Motion::Frame& frame = motion.frames[index++];
-    Canvas canvas(raw.image, camera);
-    if (frame.basis != Motion::Basis::lost) {
-      const Color& color = frame.basis == Motion::Basis::seen ? seen_color : bridged_color;
+  for (int index = 0; index < footage.size() && video.read(raw); ++index) {
+    Canvas canvas(raw.image, footage.camera);
+    const Motion::Frame* frame = fitted[index];
+    const bool is_fitted = frame != nullptr && frame->basis != Motion::Basis::lost;
+    const std::optional<ObjectSighting> seen =
+        is_fitted ? ObjectSighting{frame->object, frame->confidence} : footage.frames[index].object;
+    const Color& color = !is_fitted                            ? object_color
+                         : frame->basis == Motion::Basis::seen ? seen_color
+                                                               : bridged_color;
+    if (seen) {
       for (const auto& [from, to] : marks)
-        canvas.draw_line(frame.object * from, frame.object * to, object_color);
-      for (int point = 1; point < hand_point_count; ++point)
-        canvas.draw_line(frame.hand[parent_point(point)], frame.hand[point], color);
+        canvas.draw_line(seen->pose * from, seen->pose * to, object_color);
       const Pixel corner(0, canvas.image.height - 3);
       canvas.stroke(corner,
-                    corner + Pixel(frame.confidence * static_cast<float>(canvas.image.width), 0),
+                    corner + Pixel(seen->confidence * static_cast<float>(canvas.image.width), 0),
                     color);
     }
+    for (int point = 1; is_fitted && point < hand_point_count; ++point)
+      canvas.draw_line(frame->hand[parent_point(point)], frame->hand[point], color);
     format.width = canvas.image.width;
     format.height = canvas.image.height;
     if (!writer) writer = request.catalog.make<VideoWriter>("ffmpeg", format);
     writer->write(canvas.image);
-    request.settings.progress.update(
-        "drawing the overlay",
-        static_cast<double>(index) / static_cast<double>(motion.frames.size()));
+    request.settings.progress.update("drawing the overlay", video.share_read());
   }
   if (writer) writer->finish();
 }

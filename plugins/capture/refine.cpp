@@ -4,6 +4,7 @@
 
 #include <deft/error.hpp>
 
+#include "grasp.hpp"
 #include "holding.hpp"
 #include "measure.hpp"
 #include "start.hpp"
@@ -33,6 +34,12 @@ void free_trapped_frames(const Fit& fit, std::vector<Moment>& moments) {
       if (fit.penetration(tried) < depth) moments[frame] = tried;
     }
   }
+}
+
+bool has_depths(const Capture& capture) {
+  return std::ranges::any_of(capture.frames, [](const Capture::Frame& frame) {
+    return frame.hand && std::ranges::max(frame.hand->depths) > 0;
+  });
 }
 
 /// What lies between two good frames that are close enough is bridged.
@@ -80,12 +87,20 @@ Motion refine(const Capture& capture, const Object* object, float palm_length) {
   // As in Dex-X, the estimates and smoothness come first, and penetration after.
   const Fit fit(capture, noise, shape, object);
   fit.descend(moments, 0, {});
+  std::vector<bool> carried(moments.size());
   if (object != nullptr) {
-    mark_phases(capture, noise, shape, *object, moments);
+    carried = carry_hidden_hand(capture, noise, shape, *object, moments);
+    mark_phases(capture, noise, shape, *object, carried, moments);
     // The object gives way only a little, and not at all if images placed it: its shape is known,
     // so that is far surer than the hand's place.
     fit.descend(moments, 0, {.iterations = 15, .softness = capture.camera ? 0 : 1e-2F});
-    for (const float softness : {3e-3F, 7e-4F, 2e-4F})
+    constexpr float softest = 3e-3F;
+    // Points in the world and depth images show the fingers as they are.
+    if (capture.camera && !has_depths(capture)) {
+      fit.descend(moments, 0, {.softness = softest, .object_fixed = true});
+      complete_grasps(shape, *object, capture.up, moments);
+    }
+    for (const float softness : {softest, 7e-4F, 2e-4F})
       fit.descend(moments, 0, {.iterations = 25, .softness = softness, .object_fixed = true});
     free_trapped_frames(fit, moments);
     fit.descend(moments, 0, hardest);
@@ -99,9 +114,10 @@ Motion refine(const Capture& capture, const Object* object, float palm_length) {
     const bool found = agreement >= least_agreement && placed;
     const bool seen = found && turned;
     // Estimators confuse the turns of a nearly symmetric object, but one that is held turns with
-    // the hand.
-    const auto otherwise =
-        found && moment.phase != Phase::unknown ? Motion::Basis::bridged : Motion::Basis::lost;
+    // the hand; and a hand that it hides moves with it.
+    const bool follows = (found && moment.phase != Phase::unknown) ||
+                         (placed && (carried[index] || moment.phase == Phase::held));
+    const auto otherwise = follows ? Motion::Basis::bridged : Motion::Basis::lost;
     const float confidence = std::min(agreement * raw.hand.value_or(HandSighting{}).confidence,
                                       raw.object.value_or(ObjectSighting{}).confidence);
     motion.frames.push_back({raw.seconds, shape.posed(moment.hand).points, moment.object,

@@ -31,13 +31,12 @@ Request::Request(const Catalog& catalog, const DemoMakingSettings& settings)
     up = Vec3(options.numbers("up", {0, 0, 1}).data()).normalized();
     if (!(up->norm() > 0.5F)) options.fail("up", "it is no direction");
   }
-  check_new_folder(settings.out);
 }
 
-void refuse_length(double seconds) {
+void refuse_length(double seconds, double longest) {
   throw InputError(
       fmt::format("it lasts {:.1f} s; choose a part of up to {} s with --set from=S --set to=S",
-                  seconds, max_demo_seconds));
+                  seconds, longest));
 }
 
 void Request::describe(Json& description) const {

@@ -4,6 +4,9 @@
 
 namespace deft::capture {
 
+/// Frames that follow sooner than this are left out, which leaves about a demo's rate, s.
+inline constexpr double least_interval = 0.022;
+
 /// The options that both commands have. docs/reconstruction.md explains them.
 struct Request {
   Request(const Catalog& catalog, const DemoMakingSettings& settings);
@@ -20,6 +23,6 @@ struct Request {
 };
 
 /// For a recording whose chosen part is empty or too long.
-[[noreturn]] void refuse_length(double seconds);
+[[noreturn]] void refuse_length(double seconds, double longest = max_demo_seconds);
 
 }  // namespace deft::capture

@@ -2,13 +2,15 @@
 
 #include <fmt/format.h>
 
-#include "inputs.hpp"
+#include <deft/threads.hpp>
+
+#include "chosen_frames.hpp"
+#include "frame_names.hpp"
 
 namespace deft::capture {
 namespace {
 
-/// Faster videos are thinned to about the demo's rate.
-constexpr double least_interval = 0.022;  // s
+constexpr double longest_recording = 3600;  // s, when it is split.
 /// A phone's main camera, for a hand alone: its distance matters little.
 constexpr float usual_field = radians(65);
 
@@ -38,9 +40,10 @@ void require_in_view(const Path& file, const Pose& pose, const Pinhole& camera,
 
 Watcher::Watcher(const Request& request)
     : request_(request),
-      side_(request.options.choice("hand", {"auto", "right", "left"})),
       estimator_(request.options.text("hand_estimator", "mediapipe")),
-      tracker_(request.options.text("object_tracker", "contours")),
+      tracker_(request.options.text(
+          "object_tracker",
+          request.catalog.has(ObjectTracker::kind, "texture") ? "texture" : "contours")),
       depth_unit_(request.options.number("depth_unit", 0.001, {1e-6, 1})) {}
 
 Pinhole Watcher::camera_for(const Image& image) const {
@@ -55,95 +58,74 @@ Pinhole Watcher::camera_for(const Image& image) const {
 Footage Watcher::watch(const CenteredObject* object, float metres_per_mesh_unit) const {
   const Catalog& catalog = request_.catalog;
   const CaptureSources& sources = request_.settings.sources;
-  if (object != nullptr && (sources.camera.empty() || sources.first_pose.empty()))
-    throw InputError("tracking an object needs the --camera's intrinsics and its --first-pose");
-  if (object == nullptr && !sources.first_pose.empty())
-    throw InputError("--first-pose needs the object's --mesh");
-  const auto video =
-      catalog.make<VideoReader>("ffmpeg", {sources.input, sources.depth, depth_unit_});
-  const std::vector<double>& times = video->times();
-  const double end = std::min(times.back(), request_.to);
-  if (end - request_.from > max_demo_seconds || end <= request_.from) refuse_length(times.back());
-  std::optional<Keypoints> given;
+  if (object != nullptr && (sources.camera.empty() || sources.first_pose.empty())) {
+    throw InputError(
+        "tracking an object needs the --camera's intrinsics and its --first-pose; `deft pose` "
+        "writes a page on which to click that");
+  }
+  if (object == nullptr && (!sources.first_pose.empty() || request_.settings.split))
+    throw InputError("--first-pose and --split need the object's --mesh");
+  ChosenFrames video(request_, depth_unit_);
+  const double longest = request_.settings.split ? longest_recording : max_demo_seconds;
+  if (video.seconds() > longest) refuse_length(video.video_seconds(), longest);
+  std::vector<std::vector<HandSighting>> given;
   std::shared_ptr<HandEstimator> estimator;
   if (sources.keypoints.empty()) {
     if (estimator_ == "mediapipe" && !catalog.has(HandEstimator::kind, estimator_))
       throw InputError("this deft was built without OpenCV; `./run reconstruct` adds it");
     estimator = catalog.make<HandEstimator>(estimator_);
-  } else if (given = read_keypoints(sources.keypoints); given->frames.size() > times.size()) {
-    throw InputError(fmt::format("it has {} frames, but {} has {}", times.size(),
-                                 sources.keypoints.string(), given->frames.size()));
+  } else {
+    given = hands_by_frame(sources.keypoints, video.frame_count(), request_.settings.progress);
   }
 
-  Footage footage;
-  Capture& capture = footage.capture;
-  Sightings sightings;
+  VideoFrame frame;
+  if (!video.read(frame)) refuse_length(video.video_seconds());
+  Footage footage{camera_for(frame.image), {}};
   std::shared_ptr<ObjectTracker> tracker;
-  for (VideoFrame frame; video->read(frame) && frame.seconds <= end;) {
-    if (frame.seconds < request_.from ||
-        (!capture.frames.empty() && frame.seconds < capture.frames.back().seconds + least_interval))
-      continue;
-    if (!capture.camera) {
-      const Pinhole camera = capture.camera.emplace(camera_for(frame.image));
-      if (object != nullptr) {
-        const Pose first = read_first_pose(sources.first_pose, camera, metres_per_mesh_unit) *
-                           Pose{object->center};
-        require_in_view(sources.first_pose, first, camera, frame.image);
-        tracker =
-            catalog.make<ObjectTracker>(tracker_, {surface_of(object->object), camera, first});
-      }
-    }
-    std::vector<HandSighting>& hands = sightings.emplace_back();
-    if (estimator) hands = estimator->find(frame);
-    if (given && frame.number < std::ssize(given->frames)) {
-      if (const std::optional<HandSighting>& hand = given->frames[frame.number])
-        hands.push_back(*hand);
-    }
-    for (HandSighting& hand : hands) read_depths(frame, hand);
-    capture.frames.push_back({frame.seconds});
-    footage.numbers.push_back(frame.number);
-    if (const ObjectSighting seen = tracker ? tracker->track(frame, hands) : ObjectSighting{{}, 0};
-        seen.confidence > 0)
-      capture.frames.back().object = seen;
-
-    request_.settings.progress.update("watching",
-                                      (frame.seconds - request_.from) / (end - request_.from));
+  if (object != nullptr) {
+    const Pose first = read_first_pose(sources.first_pose, footage.camera, metres_per_mesh_unit) *
+                       Pose{object->center};
+    require_in_view(sources.first_pose, first, footage.camera, frame.image);
+    tracker =
+        catalog.make<ObjectTracker>(tracker_, {surface_of(object->object), footage.camera, first});
   }
-  choose_hand(sightings, capture);
+  const auto hands_in = [&](const VideoFrame& shown) {
+    std::vector<HandSighting> hands = estimator ? estimator->find(shown) : given[shown.number];
+    for (HandSighting& hand : hands) read_depths(shown, hand);
+    return hands;
+  };
+  std::vector<ObjectSighting> sightings;
+  std::vector<HandSighting> hands = hands_in(frame);
+  VideoFrame next;
+  for (bool more = true; more; std::swap(frame, next)) {
+    footage.frames.push_back({frame.number, frame.seconds, std::exchange(hands, {})});
+    request_.settings.progress.update("watching", video.share_read());
+    // The object in this frame, beside the hands in the next.
+    parallel_for(2, [&](int job) {
+      if (job == 0 && tracker)
+        sightings.push_back(tracker->track(frame, footage.frames.back().hands));
+      if (job == 0) return;
+      more = video.read(next);
+      if (more) hands = hands_in(next);
+    });
+  }
+  if (tracker) review(*tracker, std::move(sightings), footage);
   return footage;
 }
 
-void Watcher::choose_hand(const Sightings& sightings, Capture& capture) const {
-  int with_any = 0;
-  int with_two = 0;
-  float rightness = 0;
-  for (const std::vector<HandSighting>& hands : sightings) {
-    if (hands.empty()) continue;
-    ++with_any;
-    with_two += hands.size() > 1 ? 1 : 0;
-    rightness += hands.front().rightness;
+void Watcher::review(ObjectTracker& tracker, std::vector<ObjectSighting> sightings,
+                     Footage& footage) const {
+  while (tracker.review(sightings)) {
+    ChosenFrames video(request_, depth_unit_);
+    VideoFrame frame;
+    for (int index = 0; index < footage.size() && video.read(frame); ++index) {
+      sightings[index] = tracker.track(frame, footage.frames[index].hands);
+      request_.settings.progress.update("watching again", video.share_read());
+    }
   }
-  if (side_ == "auto" && 5 * with_two > with_any) {
-    throw InputError(fmt::format(
-        "two hands are in {} of its {} frames; choose one with --set hand=right or --set hand=left",
-        with_two, sightings.size()));
+  for (int index = 0; index < footage.size(); ++index) {
+    if (sightings[index].confidence > 0) footage.frames[index].object = sightings[index];
   }
-  capture.left = side_ == "auto" ? 2 * rightness < static_cast<float>(with_any) : side_ == "left";
-  // A hand that looks like the other side's is that one, or has its thumb wrongly placed.
-  constexpr float least_likeness = 0.25F;
-  const auto likeness = [&](const HandSighting& hand) {
-    return capture.left ? 1 - hand.rightness : hand.rightness;
-  };
-  int chosen = 0;
-  for (std::size_t index = 0; index < sightings.size(); ++index) {
-    if (sightings[index].empty()) continue;
-    const HandSighting& best = *std::ranges::max_element(sightings[index], {}, likeness);
-    if (likeness(best) < least_likeness) continue;
-    capture.frames[index].hand = best;
-    ++chosen;
-  }
-  if (10 * chosen < with_any)
-    throw InputError(fmt::format("it shows no {} hand, only the other", side_));
 }
 
 }  // namespace deft::capture

@@ -1,14 +1,9 @@
 #pragma once
 
+#include "footage.hpp"
 #include "request.hpp"
 
 namespace deft::capture {
-
-/// A video's raw estimates. The object's poses are those of the centred object.
-struct Footage {
-  Capture capture;
-  std::vector<int> numbers;  ///< Of each of the capture's frames, among the video's.
-};
 
 /// Runs the estimators over the video, once the options have proved sound.
 class Watcher {
@@ -19,13 +14,12 @@ class Watcher {
   [[nodiscard]] Footage watch(const CenteredObject* object, float metres_per_mesh_unit) const;
 
  private:
-  using Sightings = std::vector<std::vector<HandSighting>>;
-
   [[nodiscard]] Pinhole camera_for(const Image& image) const;
-  void choose_hand(const Sightings& sightings, Capture& capture) const;
+  void review(ObjectTracker& tracker, std::vector<ObjectSighting> sightings,
+              Footage& footage) const;
 
   const Request& request_;
-  std::string side_, estimator_, tracker_;
+  std::string estimator_, tracker_;
   float depth_unit_;
 };
 

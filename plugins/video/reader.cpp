@@ -43,6 +43,19 @@ std::vector<double> read_times(const Scratch& folder) {
   return times;
 }
 
+/// What a player does to the stored picture: square pixels, whole frames, and HDR brought into
+/// range.
+std::string display_filters(const Scratch& folder) {
+  const Program ffprobe(fmt::format("ffprobe {} -select_streams V:0 -show_entries "
+                                    "stream=color_transfer -of csv=p=0 input",
+                                    only_video),
+                        folder);
+  const std::string transfer = ffprobe.read_line();
+  const bool hdr = transfer.starts_with("smpte2084") || transfer.starts_with("arib-std-b67");
+  return fmt::format("bwdif=mode=send_frame:deint=interlaced,scale=round(iw*sar):ih{},setsar=1",
+                     hdr ? ":out_transfer=bt709:out_primaries=bt709:intent=perceptual" : "");
+}
+
 class Reader : public VideoReader {
  public:
   explicit Reader(const Context& context) : context_(context), scratch_(fs::temp_directory_path()) {
@@ -51,10 +64,11 @@ class Reader : public VideoReader {
     times_ = read_times(scratch_);
     if (times_.empty()) fail("not a video that ffmpeg can read, such as .mp4, .mov, .mkv or .avi");
     // ffmpeg applies the rotation flag, and passthrough keeps it from repeating or dropping frames.
-    colors_.emplace(fmt::format("ffmpeg -nostdin {} -i input -map 0:V:0 -fps_mode passthrough -f "
-                                "image2pipe -c:v ppm -pix_fmt rgb24 -",
-                                only_video),
-                    scratch_);
+    colors_.emplace(
+        fmt::format("ffmpeg -nostdin {} -i input -map 0:V:0 -fps_mode passthrough -vf {} -f "
+                    "image2pipe -c:v ppm -pix_fmt rgb24 -",
+                    only_video, display_filters(scratch_)),
+        scratch_);
     if (context.depth_folder.empty()) return;
     const std::vector<Path> files = numbered_files(context.depth_folder, ".png");
     if (files.size() != times_.size())

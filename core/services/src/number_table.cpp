@@ -38,15 +38,23 @@ NumberTable::NumberTable(const Path& file) : source_(file.string()) {
   }
 }
 
-std::vector<double> NumberTable::column(const std::string& heading) const {
+std::vector<std::string> NumberTable::text_column(const std::string& heading) const {
   if (std::ranges::count(headings_, heading) != 1) {
     throw InputError(fmt::format("{}: it needs one column '{}', and has {}", source_, heading,
                                  std::ranges::count(headings_, heading)));
   }
   const int index = index_of("column", heading, headings_);
+  std::vector<std::string> cells;
+  cells.reserve(rows_.size());
+  for (const std::vector<std::string>& row : rows_) cells.push_back(row[index]);
+  return cells;
+}
+
+std::vector<double> NumberTable::column(const std::string& heading) const {
+  const std::vector<std::string> cells = text_column(heading);
   std::vector<double> values(rows_.size());
   for (std::size_t row = 0; row < rows_.size(); ++row) {
-    const std::string& cell = rows_[row][index];
+    const std::string& cell = cells[row];
     const auto [end, error] = std::from_chars(cell.data(), cell.data() + cell.size(), values[row]);
     if (error != std::errc() || end != cell.data() + cell.size() || !std::isfinite(values[row]))
       fail(row, fmt::format("{} is '{:.40}', not a finite number", heading, cell));

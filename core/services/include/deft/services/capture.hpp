@@ -82,8 +82,12 @@ class ObjectTracker {
   static constexpr std::string_view kind = "tracker";
 
   virtual ~ObjectTracker() = default;
-  /// Called for a video's frames in turn, with the hands that may hide the object.
+  /// Called for a video's frames in turn, with the hands that may hide the object. The confidence
+  /// is 0 where the object is not found.
   virtual ObjectSighting track(const VideoFrame& frame, const std::vector<HandSighting>& hands) = 0;
+  /// Called after the last frame with what `track` returned, which it may correct in hindsight.
+  /// Returns whether it wants the frames once more, from the first.
+  virtual bool review(std::span<ObjectSighting> /*sightings*/) { return false; }
 };
 
 struct DemoMakingSettings {
@@ -91,10 +95,11 @@ struct DemoMakingSettings {
   Path out{};                           ///< A folder that is new or empty.
   std::vector<std::string> settings{};  ///< "key=value"; docs/reconstruction.md lists them.
   Progress progress{};
+  bool split = false;  ///< For a video: a demo under `out` for each handling of the object.
 };
 
 /// Gathers estimates, refines them, levels them on the table and writes a demo. The plugin is
-/// "refining". Both calls return a report, and throw InputError if the result is not a usable demo.
+/// "refining". Each call returns a report, and throws InputError if its result is not usable.
 class DemoMaker {
  public:
   using Context = PluginContext;
@@ -104,6 +109,8 @@ class DemoMaker {
   [[nodiscard]] virtual Json reconstruct(const DemoMakingSettings& settings) const = 0;
   [[nodiscard]] virtual Json import_demo(const std::string& format,
                                          const DemoMakingSettings& settings) const = 0;
+  /// Writes a page on which a video's first pose is clicked. Here `out` is a .html file.
+  [[nodiscard]] virtual Json write_pose_page(const DemoMakingSettings& settings) const = 0;
 };
 
 }  // namespace deft

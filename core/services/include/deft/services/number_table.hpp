@@ -14,6 +14,8 @@ class NumberTable {
 
   /// Throws InputError if the column is missing, or has a cell that is not a finite number.
   [[nodiscard]] std::vector<double> column(const std::string& heading) const;
+  /// The cells as they are. Throws InputError if the column is missing.
+  [[nodiscard]] std::vector<std::string> text_column(const std::string& heading) const;
   /// Throws InputError about a row of the columns.
   [[noreturn]] void fail(std::size_t row, const std::string& cause) const;
 

@@ -2,7 +2,6 @@
 // each from frame to frame. The crops' proportions are those that the networks were trained on.
 #include <deft/error.hpp>
 #include <deft/services/capture.hpp>
-#include <deft/threads.hpp>
 #include <opencv2/dnn.hpp>
 #include <opencv2/imgproc.hpp>
 
@@ -12,7 +11,7 @@ namespace {
 constexpr int palm_side = 192;
 constexpr int landmark_side = 224;
 constexpr float least_score = 0.5F;
-constexpr int frames_between_searches = 15;  // For a second hand.
+constexpr int frames_between_searches = 5;  // For a second hand.
 /// Where the full palm detector lies in the package's file of packed assets.
 constexpr std::size_t palm_start = 11;
 constexpr std::size_t palm_end = 2'341'291;
@@ -67,6 +66,35 @@ Pixel anchor(int index) {
   return (Pixel(cell % cells, cell / cells).array() + 0.5F) * palm_side / cells;
 }
 
+/// OpenVINO runs these networks eight times as fast as OpenCV's own layers.
+cv::dnn::Net on_openvino(cv::dnn::Net network) {
+  network.setPreferableBackend(cv::dnn::DNN_BACKEND_INFERENCE_ENGINE);
+  return network;
+}
+
+/// OpenCV hands a dense layer to OpenVINO without its bias, so the last layers are applied here.
+class DenseLayer {
+ public:
+  DenseLayer() = default;
+  DenseLayer(const cv::dnn::Net& network, const std::string& name_start) {
+    for (const std::string& name : network.getLayerNames()) {
+      const cv::Ptr<cv::dnn::Layer> layer = network.getLayer(name);
+      if (layer->type != "Gemm" || !name.starts_with(name_start) || !weights_.empty()) continue;
+      weights_ = layer->blobs[0];
+      bias_ = layer->blobs[1].reshape(1, {weights_.rows, 1});
+    }
+  }
+
+  cv::Mat operator()(const cv::Mat& features) const { return weights_ * features + bias_; }
+  /// The first output, through the logistic function.
+  [[nodiscard]] float chance(const cv::Mat& features) const {
+    return 1 / (1 + std::exp(-(*this)(features).at<float>(0)));
+  }
+
+ private:
+  cv::Mat weights_, bias_;
+};
+
 class MediaPipe : public HandEstimator {
  public:
   explicit MediaPipe(const Context& context) {
@@ -79,10 +107,15 @@ class MediaPipe : public HandEstimator {
     const std::string assets = read_file(packed);
     if (assets.size() < palm_end)
       throw InputError(packed.string() + ": it is cut short; delete its folder and fetch it again");
-    cv::setNumThreads(thread_count());
-    palms_ = cv::dnn::readNetFromTFLite(&assets[palm_start], palm_end - palm_start,
-                                        cv::dnn::ENGINE_CLASSIC);
-    landmarks_ = cv::dnn::readNetFromTFLite(landmarks.string(), cv::dnn::ENGINE_CLASSIC);
+    cv::setNumThreads(1);  // Its idle threads spin, and would take a core from the tracker.
+    palms_ = on_openvino(cv::dnn::readNetFromTFLite(&assets[palm_start], palm_end - palm_start,
+                                                    cv::dnn::ENGINE_CLASSIC));
+    landmarks_ =
+        on_openvino(cv::dnn::readNetFromTFLite(landmarks.string(), cv::dnn::ENGINE_CLASSIC));
+    pixels_ = {landmarks_, "Identity"};
+    points_ = {landmarks_, "Identity_3"};
+    presence_ = {landmarks_, "model_1/model/conv_handflag"};
+    rightness_ = {landmarks_, "model_1/model/conv_handedness"};
   }
 
   std::vector<HandSighting> find(const VideoFrame& frame) override {
@@ -137,26 +170,28 @@ class MediaPipe : public HandEstimator {
 
   /// Adds the hand in the crop, if there is one that is new.
   void look(const cv::Mat& image, const Crop& crop, std::vector<HandSighting>& hands) {
-    std::vector<cv::Mat> outputs;
     landmarks_.setInput(crop.cut(image, landmark_side, cv::BORDER_REPLICATE));
-    landmarks_.forward(
-        outputs, std::vector<std::string>{"Identity", "Identity_1", "Identity_2", "Identity_3"});
-    const float presence = *outputs[1].ptr<float>();
+    cv::Mat features = landmarks_.forward("model_1/model/global_average_pooling2d/Mean");
+    features = features.reshape(1, {static_cast<int>(features.total()), 1});
+    const float presence = presence_.chance(features);
     if (presence < least_score) return;
+    const cv::Mat in_crop = pixels_(features);
+    const cv::Mat in_metres = points_(features);
     HandPixels pixels;
     HandPoints points;
     for (int point = 0; point < hand_point_count; ++point) {
-      pixels[point] = crop.to_image(Pixel(outputs[0].ptr<float>() + 3L * point), landmark_side);
+      pixels[point] = crop.to_image(Pixel(in_crop.ptr<float>() + 3L * point), landmark_side);
       points[point] =
-          rotation(Vec3::UnitZ(), crop.turn.angle()) * Vec3(outputs[3].ptr<float>() + 3L * point);
+          rotation(Vec3::UnitZ(), crop.turn.angle()) * Vec3(in_metres.ptr<float>() + 3L * point);
     }
     const Crop next = crop_around(pixels);
     if (is_followed(next)) return;
     followed_.push_back(next);
-    hands.push_back({pixels, points, presence, *outputs[2].ptr<float>()});
+    hands.push_back({pixels, points, presence, rightness_.chance(features)});
   }
 
   cv::dnn::Net palms_, landmarks_;
+  DenseLayer pixels_, points_, presence_, rightness_;
   std::vector<Crop> followed_;
   int since_search_ = frames_between_searches;
 };

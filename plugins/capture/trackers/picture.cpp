@@ -1,8 +1,9 @@
 #include "picture.hpp"
 
-namespace deft::contours {
+namespace deft::trackers {
 
-Picture::Picture(const VideoFrame& frame, const std::vector<HandSighting>& hands) : frame_(frame) {
+Picture::Picture(VideoFrame frame, Pinhole camera, const std::vector<HandSighting>& hands)
+    : frame_(std::move(frame)), camera_(std::move(camera)) {
   for (const HandSighting& hand : hands) {
     if (!hand.pixels) continue;
     const HandPixels& pixels = *hand.pixels;
@@ -21,6 +22,21 @@ Picture::Picture(const VideoFrame& frame, const std::vector<HandSighting>& hands
     limbs_.push_back(
         {pixels[0], pixels[0] - pixels[hand_point(2, 0)], 30 * millimetre});  // The forearm.
   }
+}
+
+Picture::Picture(VideoFrame frame, const Pinhole& camera, const Picture& whole)
+    : frame_(std::move(frame)), camera_(camera), limbs_(whole.limbs_) {
+  const float zoom = camera.focal.x() / whole.camera_.focal.x();
+  for (Limb& limb : limbs_)
+    limb = {camera.project(whole.camera_.ray(limb.from)), zoom * limb.along, zoom * limb.radius};
+}
+
+std::vector<Pixel> Picture::on_hands() const {
+  std::vector<Pixel> pixels;
+  for (const Limb& limb : limbs_) {
+    if (const Pixel middle = limb.from + limb.along / 2; contains(middle)) pixels.push_back(middle);
+  }
+  return pixels;
 }
 
 bool Picture::contains(const Pixel& pixel) const {
@@ -55,31 +71,4 @@ float Picture::depth(const Pixel& pixel) const {
   return frame_.depth[std::lround(pixel.y()) * frame_.image.width + std::lround(pixel.x())];
 }
 
-int ColorModel::bin(const Vec3& color) {
-  return (color * (levels / 256.F)).cast<int>().dot(Eigen::Vector3i(levels * levels, levels, 1));
-}
-
-float ColorModel::evidence(const Vec3& color) const {
-  constexpr float unseen = 1e-4F;
-  const int at = bin(color);
-  return (inside_[at] - outside_[at]) / (inside_[at] + outside_[at] + unseen);
-}
-
-void ColorModel::learn(const std::vector<Vec3>& inside, const std::vector<Vec3>& outside,
-                       float share) {
-  const auto add = [share](const std::vector<Vec3>& colors, Eigen::ArrayXf& counts) {
-    // Each also counts a little when darker and lighter, as the object may turn or be shaded.
-    constexpr std::array<std::array<float, 2>, 5> lights{
-        {{1, 0.6F}, {0.9F, 0.15F}, {1.1F, 0.15F}, {0.78F, 0.05F}, {1.25F, 0.05F}}};
-    counts *= 1 - share;
-    for (const Vec3& color : colors) {
-      for (const auto& [light, weight] : lights)
-        counts[bin((light * color).cwiseMin(255))] +=
-            share * weight / static_cast<float>(colors.size());
-    }
-  };
-  add(inside, inside_);
-  add(outside, outside_);
-}
-
-}  // namespace deft::contours
+}  // namespace deft::trackers

@@ -2,7 +2,7 @@
 
 #include <utility>
 
-namespace deft::contours {
+namespace deft::trackers {
 namespace {
 
 constexpr int grid_cells = 2500;
@@ -79,18 +79,29 @@ class Viewer {
 
 }  // namespace
 
-Outline::Outline(const MeshRays& mesh, const Eigen::AlignedBox3f& bounds, const Pinhole& camera,
-                 const Pose& pose) {
+Eigen::AlignedBox2f Model::area(const Pinhole& camera, const Pose& pose) const {
   Eigen::AlignedBox2f area;
   for (int corner = 0; corner < 8; ++corner) {
     const Vec3 point = pose * bounds.corner(static_cast<Eigen::AlignedBox3f::CornerType>(corner));
-    if (!(point.z() > least_depth)) return;
+    if (!(point.z() > least_depth)) return {};
     area.extend(camera.project(point));
   }
+  return area;
+}
+
+std::optional<SurfacePoint> surface_at(const Model& model, const Pinhole& camera, const Pose& pose,
+                                       const Pixel& pixel) {
+  const Sight sight = Viewer(model.rays, camera, pose).look(pixel);
+  return sight.hit() ? std::optional(SurfacePoint{sight.point, sight.normal}) : std::nullopt;
+}
+
+Outline::Outline(const Model& model, const Pinhole& camera, const Pose& pose) {
+  const Eigen::AlignedBox2f area = model.area(camera, pose);
+  if (area.isEmpty()) return;
   const float spacing =
       std::max({1.5F, std::sqrt(area.volume() / grid_cells), area.sizes().maxCoeff() / 300});
   const Eigen::Array2i cells = (area.sizes() / spacing).cast<int>().array() + 3;
-  const Viewer viewer(mesh, camera, pose);
+  const Viewer viewer(model.rays, camera, pose);
   std::vector<Sight> above;
   std::vector<Sight> sights;
   for (int row = 0; row < cells.y(); ++row, above = std::exchange(sights, {})) {
@@ -106,4 +117,4 @@ Outline::Outline(const MeshRays& mesh, const Eigen::AlignedBox3f& bounds, const 
   size = spacing * std::sqrt(static_cast<float>(patches.size()));
 }
 
-}  // namespace deft::contours
+}  // namespace deft::trackers

@@ -1,0 +1,3 @@
+#include "contour_tracker.hpp"
+
+DEFT_OBJECT_TRACKER(contours, deft::trackers::ContourTracker);
