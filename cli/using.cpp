@@ -1,7 +1,6 @@
-// eval, play, retarget, export and calibrate.
+// eval, play, retarget and export.
 #include <deft/evaluation.hpp>
 #include <deft/playback.hpp>
-#include <deft/services/calibration.hpp>
 #include <deft/services/exporter.hpp>
 #include <deft/services/retargeting.hpp>
 #include <deft/trained_policy.hpp>
@@ -120,30 +119,6 @@ void add_export(CLI::App& app) {
       });
   arguments->add_policy(command);
   command.add_option("--out", arguments->settings, "A .onnx")->type_name("FILE")->required();
-}
-
-void add_calibrate(CLI::App& app) {
-  struct Calibration {
-    std::string robot = "fr3_sharpa";
-    Path log, sweep;
-  };
-  const auto given = std::make_shared<Calibration>();
-  CLI::App& command =
-      add_command(app, "calibrate", "Fit the arm's damping to a logged sine sweep",
-                  [given](const Invocation& call) {
-                    reject_settings(call.common.settings);
-                    if (!given->sweep.empty())
-                      return write_sweep(call.catalog, given->robot, given->sweep);
-                    if (given->log.empty())
-                      throw InputError("name a log to fit, or write the --sweep to replay");
-                    return calibrate_arm(call.catalog, given->robot, given->log);
-                  });
-  auto* log =
-      command.add_option("log", given->log, "A .csv of the targets and the measured positions");
-  command.add_option("--sweep", given->sweep, "Write the targets to replay, as a .csv")
-      ->type_name("FILE")
-      ->excludes(log);
-  command.add_option("--robot", given->robot, "Default: fr3_sharpa");
 }
 
 }  // namespace deft::cli

@@ -1,5 +1,4 @@
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 #include <unistd.h>
 
 #include <atomic>
@@ -60,17 +59,6 @@ void write_file(const Path& path, std::string_view bytes) {
     std::error_code ignored;
     std::filesystem::remove(partial, ignored);
     throw std::system_error(cause, std::generic_category(), "cannot write " + path.string());
-  }
-}
-
-void check_output(const Path& file, const std::vector<std::string>& extensions) {
-  if (std::ranges::find(extensions, file.extension().string()) == extensions.end()) {
-    throw InputError(
-        fmt::format("{}: the name must end in {}", file.string(), fmt::join(extensions, " or ")));
-  }
-  if (std::filesystem::is_directory(file) ||
-      !std::filesystem::is_directory(std::filesystem::absolute(file).parent_path())) {
-    throw InputError(fmt::format("{}: not a file in a folder that exists", file.string()));
   }
 }
 

@@ -17,6 +17,10 @@ class InputError : public std::runtime_error {
 std::string unknown_name(std::string_view what, std::string_view name,
                          const std::vector<std::string>& known);
 
+/// Whether `name` looks like a slip for `known`: it differs only in case, in how words are joined,
+/// in a unit at its end, or by a letter (two, if it is long).
+bool is_near_miss(std::string_view name, std::string_view known);
+
 /// The position of `name` in `names`; throws InputError with `unknown_name` if it is absent.
 int index_of(std::string_view what, std::string_view name, const std::vector<std::string>& names);
 

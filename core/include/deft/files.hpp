@@ -26,8 +26,15 @@ void write_file(const Path& path, std::string_view bytes);
 /// The extension of what `write_file` leaves if its process is killed.
 inline constexpr std::string_view partial_extension = ".partial";
 
-/// Throws InputError unless the file could be made and has one of the extensions, such as ".csv".
-void check_output(const Path& file, const std::vector<std::string>& extensions);
+/// The bytes of a .png, .gif, .mp4 or .svg, with a comment that says that deft wrote it.
+std::string with_output_mark(std::string bytes, std::string_view extension);
+bool has_output_mark(std::string_view bytes);
+
+/// No command replaces a file that it did not write. Throws InputError unless the file could be
+/// made, has one of the extensions, such as ".csv", and is absent, empty, or taken by `is_own` for
+/// an earlier output of the same kind.
+void check_output(const Path& file, const std::vector<std::string>& extensions,
+                  bool (*is_own)(std::string_view bytes) = has_output_mark);
 
 /// With any folders above it. Throws InputError if it cannot be made.
 void make_folder(const Path& folder);

@@ -137,15 +137,21 @@ CenteredObject load_object(const Catalog& catalog, const Json& description, cons
 }
 
 std::vector<Demo> load_demos(const Catalog& catalog, const std::vector<Path>& files,
-                             const Progress& progress) {
+                             const Progress& progress, const DemoScreening& screen) {
   const auto loader = catalog.make<MeshLoader>("assimp");
   std::vector<demo::Draft> drafts(files.size());
+  std::vector<Object> outlines(files.size());
   each_file(files, [&](int index) {
     demo::Draft& draft = drafts[index] = demo::read_draft(files[index], *loader);
-    const Object outer_points = center_object(draft);
+    outlines[index] = center_object(draft);
     for (int hand = 0; hand < draft.demo.hand_count(); ++hand)
-      demo::check_motion(draft.demo.of_hand(hand), outer_points, draft.table_z);
+      demo::check_motion(draft.demo.of_hand(hand), outlines[index], draft.table_z);
   });
+  for (std::size_t index = 0; screen && index < drafts.size(); ++index) {
+    Demo outlined = drafts[index].demo;
+    outlined.object = outlines[index];
+    if (screen(outlined)) demo::mirror(drafts[index]);
+  }
 
   const auto first_alike = [&](int index) -> demo::Draft& {
     return *std::ranges::find_if(drafts, std::bind_front(same_mesh, std::cref(drafts[index])));

@@ -39,6 +39,9 @@ void read_object(const Entry& root, const Path& folder, const MeshLoader& loader
 std::vector<Object> read_fixtures(const Entry& list, const Axes& axes);
 Eigen::AlignedBox3f bounds_of(const Draft& draft);
 
+/// Makes it the other hand's: the hands, the object and the fixtures are all seen in a mirror.
+void mirror(Draft& draft);
+
 /// Frames for the "script" key, in which the object starts at `start`.
 std::vector<DemoFrame> perform_script(const Entry& script, const Demo& demo, const Pose& start);
 

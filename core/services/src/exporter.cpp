@@ -3,6 +3,13 @@
 #include <deft/trained_policy.hpp>
 
 namespace deft {
+namespace {
+
+constexpr const char* version_key = "deft_metadata_version";
+
+bool is_export(std::string_view bytes) { return bytes.find(version_key) != std::string_view::npos; }
+
+}  // namespace
 
 Json export_policy(const Catalog& catalog, const TensorFile& file, const Path& out,
                    const std::vector<std::string>& settings) {
@@ -11,7 +18,7 @@ Json export_policy(const Catalog& catalog, const TensorFile& file, const Path& o
   for (const std::string& name : catalog.names(Exporter::kind)) {
     if (name != "onnx") endings.push_back("." + name);
   }
-  check_output(out, endings);
+  check_output(out, endings, is_export);
   const std::string format = out.extension().string().substr(1);
   if (!catalog.has(Exporter::kind, format))
     throw InputError("this deft was built without libonnx; `./run export` adds it");
@@ -19,7 +26,7 @@ Json export_policy(const Catalog& catalog, const TensorFile& file, const Path& o
   const TrainedPolicy trained(catalog, file, settings);
   const Task& task = trained.task();
   const Json described = describe_policy(task, task.decision_interval()).description;
-  Json metadata = {{"deft_metadata_version", metadata_version}};
+  Json metadata = {{version_key, metadata_version}};
   for (const char* key :
        {"task", "joints", "observations", "actions", "control_period_s", "options"})
     metadata[key] = described[key];

@@ -72,9 +72,9 @@ Json retarget(const Catalog& catalog, const RetargetSettings& settings) {
         fmt::format("{}: holds {} demos; name one of them", settings.demo, files.size()));
 
   const Stopwatch loading;
-  const Demo demo = load_demos(catalog, files, settings.progress).front();
-  const Scene scene = workcell::make_scene(workcell::Robots(catalog, settings.robot).for_demo(demo),
-                                           demo.object, demo.fixtures);
+  workcell::Robots robots(catalog, settings.robot);
+  const Demo demo = robots.load_demos(files, settings.progress).front();
+  const Scene scene = workcell::make_scene(robots.for_demo(demo), demo.object, demo.fixtures);
   const double loading_seconds = loading.seconds();
   const Stopwatch solving;
   Options options;
@@ -86,6 +86,7 @@ Json retarget(const Catalog& catalog, const RetargetSettings& settings) {
   report.update(describe_quality(reference));
   report.update({{"demo_frames", demo.frames.size()},
                  {"augmentations", settings.augment},
+                 {"mirrored", demo.mirrored},
                  {"repairs", demo.repairs},
                  {"loading_seconds", loading_seconds},
                  {"seconds", solving.seconds()}});

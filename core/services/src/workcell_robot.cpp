@@ -71,15 +71,22 @@ Pose heel_of(const Robot& robot) {
          Pose{heel.allFinite() ? heel : Vec3::Zero(), axes_from(Vec3::UnitZ(), Vec3::UnitX())};
 }
 
-/// Why the robot cannot follow a demo; empty if it can. `own` names the robot that would.
-std::string unfitness(const Robot& robot, const Demo& demo, const std::string& own) {
-  const auto on_side = [&](bool left) {
-    return std::ranges::count(robot.hands, left, &Hand::left);
-  };
-  if (std::ssize(robot.hands) != demo.hand_count() || on_side(demo.left) != 1) {
+std::string default_robot(const Demo& demo) {
+  if (demo.hand_count() == 2) return "fr3_sharpa_bimanual";
+  return demo.left ? "fr3_sharpa_left" : "fr3_sharpa";
+}
+
+/// Whether exactly one of the robot's hands is on the side of the demo's first.
+bool has_side(const Robot& robot, const Demo& demo) {
+  return std::ranges::count(robot.hands, demo.left, &Hand::left) == 1;
+}
+
+/// Why the robot cannot follow a demo; empty if it can.
+std::string unfitness(const Robot& robot, const Demo& demo) {
+  if (std::ssize(robot.hands) != demo.hand_count() || !has_side(robot, demo)) {
     const char* side = demo.left ? "left" : "right";
     return fmt::format("the demo is {}-handed; leave out the robot, or use {}",
-                       demo.hand_count() == 2 ? "two" : side, own);
+                       demo.hand_count() == 2 ? "two" : side, default_robot(demo));
   }
   for (const Hand& hand : robot.hands) {
     const std::vector<int> arm = joints_above(robot, hand.palm);
@@ -128,16 +135,31 @@ std::vector<Limb> limbs_of(const Robot& robot, bool left_first) {
   return limbs;
 }
 
-const Robot& Robots::for_demo(const Demo& demo) {
-  const char* side = demo.left ? "fr3_sharpa_left" : "fr3_sharpa";
-  const std::string own = demo.hand_count() == 2 ? "fr3_sharpa_bimanual" : side;
-  const std::string name = name_ == "auto" ? own : name_;
+const Robot& Robots::make(const Demo& demo) {
+  const std::string name = name_ == "auto" ? default_robot(demo) : name_;
   if (!made_.contains(name)) made_[name] = robot_on_arm(catalog_, name);
-  const Robot& robot = made_[name];
-  if (const std::string cause = unfitness(robot, demo, own); !cause.empty())
+  return made_[name];
+}
+
+const Robot& Robots::for_demo(const Demo& demo) {
+  const Robot& robot = make(demo);
+  if (const std::string cause = unfitness(robot, demo); !cause.empty())
     throw InputError(
-        fmt::format("{}: robot '{}' cannot follow it: {}", demo.source.string(), name, cause));
+        fmt::format("{}: robot '{}' cannot follow it: {}", demo.source.string(), name_, cause));
   return robot;
+}
+
+std::vector<Demo> Robots::load_demos(const std::vector<Path>& files, const Progress& progress,
+                                     const std::function<void(const Demo&)>& check) {
+  return deft::load_demos(catalog_, files, progress, [&](const Demo& demo) {
+    if (check) check(demo);
+    Demo other_side = demo;
+    other_side.left = !demo.left;
+    const Robot& robot = make(demo);
+    const bool mirror = demo.hand_count() == 1 && robot.hands.size() == 1 && !has_side(robot, demo);
+    for_demo(mirror ? other_side : demo);
+    return mirror;
+  });
 }
 
 }  // namespace deft::workcell

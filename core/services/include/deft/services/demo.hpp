@@ -4,6 +4,7 @@
 #include <array>
 #include <deft/catalog.hpp>
 #include <deft/progress.hpp>
+#include <functional>
 #include <nlohmann/json.hpp>
 #include <optional>
 #include <string>
@@ -54,6 +55,8 @@ struct Demo {
   std::vector<Object> fixtures;
   std::optional<Tool> tool;
   std::vector<std::string> repairs;  ///< What was put right in loading it.
+  std::optional<float> stated_mass;  ///< The file's "mass", kg, if it has one.
+  bool mirrored = false;             ///< Whether it was recorded with the other hand.
 
   /// One without can be retargeted and played. Its frames' `object` then follows the wrist.
   [[nodiscard]] bool has_object() const { return object.solid || !object.shapes.empty(); }
@@ -98,9 +101,13 @@ RawDemo read_raw_demo(const Path& file);
 /// demo shipped with a task. Throws InputError.
 std::vector<Path> find_demos(const Catalog& catalog, const std::string& name);
 
+/// Sees a demo before any slow work, when a mesh is no more than its outer points and the table may
+/// be at any height. Throws InputError to refuse it, and returns whether it is to be mirrored.
+using DemoScreening = std::function<bool(const Demo&)>;
+
 /// Reads, checks and cleans demos, and prepares their objects. Throws InputError that names the
 /// file, the place and the cause; every file is checked before any slow work starts.
 std::vector<Demo> load_demos(const Catalog& catalog, const std::vector<Path>& files,
-                             const Progress& progress = {});
+                             const Progress& progress = {}, const DemoScreening& screen = {});
 
 }  // namespace deft

@@ -41,10 +41,16 @@ std::vector<Limb> limbs_of(const Robot& robot, bool left_first);
 class Robots {
  public:
   Robots(const Catalog& catalog, std::string name) : catalog_(catalog), name_(std::move(name)) {}
+  /// As `load_demos`, but a demo of the other hand is mirrored. One that the robot cannot follow,
+  /// or for which `check` throws, is refused before any mesh is prepared.
+  std::vector<Demo> load_demos(const std::vector<Path>& files, const Progress& progress = {},
+                               const std::function<void(const Demo&)>& check = {});
   /// Throws InputError if the robot cannot follow the demo.
   const Robot& for_demo(const Demo& demo);
 
  private:
+  const Robot& make(const Demo& demo);
+
   const Catalog& catalog_;
   std::string name_;
   std::map<std::string, Robot> made_;

@@ -1,0 +1,33 @@
+// calibrate.
+#include <deft/error.hpp>
+#include <deft/services/calibration.hpp>
+
+#include "common.hpp"
+
+namespace deft::cli {
+
+void add_calibrate(CLI::App& app) {
+  struct Calibration {
+    std::string robot = "fr3_sharpa";
+    Path log, sweep;
+  };
+  const auto given = std::make_shared<Calibration>();
+  CLI::App& command =
+      add_command(app, "calibrate", "Fit the arm's damping to a logged sine sweep",
+                  [given](const Invocation& call) {
+                    reject_settings(call.common.settings);
+                    if (!given->sweep.empty())
+                      return write_sweep(call.catalog, given->robot, given->sweep);
+                    if (given->log.empty())
+                      throw InputError("name a log to fit, or write the --sweep to replay");
+                    return calibrate_arm(call.catalog, given->robot, given->log);
+                  });
+  auto* log =
+      command.add_option("log", given->log, "A .csv of the targets and the measured positions");
+  command.add_option("--sweep", given->sweep, "Write the targets to replay, as a .csv")
+      ->type_name("FILE")
+      ->excludes(log);
+  command.add_option("--robot", given->robot, "Default: fr3_sharpa");
+}
+
+}  // namespace deft::cli
