@@ -2,11 +2,27 @@
 
 #include <fmt/format.h>
 
+#include <deft/error.hpp>
 #include <deft/services/described_robot.hpp>
 #include <deft/threads.hpp>
 #include <optional>
 
 namespace deft::cli {
+namespace {
+
+/// A path as options can hold it. Any other name is left as it is.
+std::string whole_path(const std::string& name) {
+  std::string path =
+      std::filesystem::exists(name) ? std::filesystem::canonical(name).string() : name;
+  try {
+    std::ignore = Json(path).dump();
+  } catch (const Json::type_error&) {
+    throw InputError(path + ": this path is not UTF-8 text; rename the file or folder");
+  }
+  return path;
+}
+
+}  // namespace
 
 CLI::App& add_command(CLI::App& parent, const std::string& name, const std::string& description,
                       std::function<Json(const Invocation&)> run,
@@ -14,8 +30,9 @@ CLI::App& add_command(CLI::App& parent, const std::string& name, const std::stri
   const auto common = std::make_shared<Common>();
   CLI::App& command = *parent.add_subcommand(name, description);
   CLI::App& group = *command.add_option_group("Common");
-  group.add_option("--seed", common->seed, "Seed of all random draws (default: 0)")
-      ->check(CLI::NonNegativeNumber.description(""));
+  const CLI::Option* seed =
+      group.add_option("--seed", common->seed, "Seed of all random draws (default: 0)")
+          ->check(CLI::NonNegativeNumber.description(""));
   group.add_option("--threads", common->threads, "Threads to use (default: one per core)")
       ->check(CLI::Range(1, 4096));
   group.add_option("--set", common->settings, "Change an option; may be repeated")
@@ -25,7 +42,8 @@ CLI::App& add_command(CLI::App& parent, const std::string& name, const std::stri
       ->type_name("DIR")
       ->allow_extra_args(false);
   group.add_flag("--json", common->json, "Print one JSON object on stdout, and nothing else");
-  command.callback([common, format, run = std::move(run)] {
+  command.callback([common, seed, format, run = std::move(run)] {
+    common->seed_given = seed->count() > 0;
     std::optional<ThreadLimit> limit;
     if (common->threads > 0) limit.emplace(common->threads);
     const Catalog catalog(common->plugin_path);
@@ -65,17 +83,13 @@ void TaskFlags::add_condition(CLI::App& command) {
 
 std::vector<std::string> TaskFlags::settings(const Common& common) const {
   std::vector<std::string> all;
-  // Paths are stored with the run, which may later be used from another folder.
-  const auto lasting = [](const std::string& name) {
-    return std::filesystem::exists(name) ? std::filesystem::canonical(name).string() : name;
-  };
   if (!robot_.empty())
-    all.push_back("robot=" + (names_robot_file(robot_) ? lasting(robot_) : robot_));
+    all.push_back("robot=" + (names_robot_file(robot_) ? whole_path(robot_) : robot_));
   if (!condition_.empty()) all.push_back("condition=" + condition_);
   if (!demos_.empty()) {
     Json demos = Json::array();
-    for (const std::string& demo : demos_) demos.push_back(lasting(demo));
-    all.push_back("demos=" + demos.dump(-1, ' ', false, Json::error_handler_t::replace));
+    for (const std::string& demo : demos_) demos.push_back(whole_path(demo));
+    all.push_back("demos=" + demos.dump());
   }
   all.insert(all.end(), common.settings.begin(), common.settings.end());
   return all;

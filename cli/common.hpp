@@ -15,6 +15,7 @@ namespace deft::cli {
 /// What every command accepts.
 struct Common {
   std::uint64_t seed = 0;
+  bool seed_given = false;
   int threads = 0;
   std::vector<std::string> settings;
   std::vector<Path> plugin_path;

@@ -1,6 +1,5 @@
 // train, distill and table.
 #include <deft/distillation.hpp>
-#include <deft/error.hpp>
 #include <deft/evaluation.hpp>
 #include <deft/table.hpp>
 
@@ -18,7 +17,8 @@ struct RunArguments {
   CLI::Option* add_options(CLI::App& command) {
     flags.add_demo(command);
     auto* recipe =
-        command.add_option("--recipe", settings.recipe, "fast (default), paper, or a JSON file");
+        command.add_option("--recipe", settings.recipe,
+                           "fast (default), paper, or a JSON file such as a run's options.json");
     command.add_option("--physics", settings.physics, "Backend to train on (default: simd)");
     auto* minutes =
         command.add_option("--minutes", settings.minutes, "Wall time of learning (default: 5)")
@@ -38,7 +38,7 @@ struct RunArguments {
   template <class Run>
   Json run(const Invocation& call, const std::string& command, Run learn) {
     settings.settings = flags.settings(call.common);
-    settings.seed = call.common.seed;
+    if (call.common.seed_given) settings.seed = call.common.seed;
     settings.progress = call.progress;
     const auto ranks = join_ranks(call.catalog);
     settings.ranks = ranks.get();
@@ -75,14 +75,13 @@ void add_train(CLI::App& app) {
   const auto given = std::make_shared<RunArguments>();
   CLI::App& command = add_command(
       app, "train", "Train a policy and score it on Bullet", [given](const Invocation& call) {
-        if (given->settings.task.empty() && given->settings.resume.empty())
-          throw InputError("name a task to train (see `deft list`), or a run to --resume");
         return given->run(call, "train", [&] { return train(call.catalog, given->settings); });
       });
   command.add_option("task", given->settings.task, "The task's name");
   given->flags.add_robot(command);
-  auto* trainer = command.add_option("--trainer", given->settings.trainer,
-                                     "ppo (default), or a baseline: replay, dapg or maniptrans");
+  auto* trainer =
+      command.add_option("--trainer", given->settings.trainer,
+                         "ppo (default), or a baseline: untrained, replay, dapg or maniptrans");
   given->add_options(command)->excludes(trainer);
 }
 

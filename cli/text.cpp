@@ -25,9 +25,11 @@ std::string inline_value(const std::string& key, const Json& value) {
   if (value.is_number_float()) return number(key, value);
   if (value.is_string()) {
     std::string text = value;
-    std::ranges::replace_if(text, [](unsigned char letter) { return letter < ' '; }, '?');
+    std::ranges::replace_if(
+        text, [](unsigned char letter) { return letter < ' '; }, '?');
     return text;
   }
+  if (value.is_object() && value.empty()) return "none";
   if (!value.is_structured()) return value.dump();
   std::vector<std::string> parts;
   for (const auto& [name, item] : value.items()) {
@@ -46,7 +48,7 @@ void append(std::string& text, const Json& object, int indent) {
   for (const auto& [key, value] : object.items()) {
     if (key.ends_with(interval_suffix)) continue;
     const std::string label = inline_value("", key);
-    if (value.is_object() &&
+    if (value.is_object() && !value.empty() &&
         (indent == 0 || std::any_of(value.begin(), value.end(), std::mem_fn(&Json::is_object)))) {
       text += fmt::format("{:{}}{}\n", "", indent, label);
       append(text, value, indent + 2);

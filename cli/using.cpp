@@ -31,7 +31,7 @@ struct Arguments {
     return file;
   }
   [[nodiscard]] TrainedPolicy load(const Invocation& call) const {
-    return {call.catalog, read(call), flags.settings(call.common)};
+    return {call.catalog, read(call), flags.settings(call.common), call.common.seed};
   }
 };
 

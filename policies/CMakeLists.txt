@@ -18,7 +18,7 @@ deft_add_plugin(dagger SOURCES dagger/dagger.cpp LIBRARIES deft_learning DATA da
 deft_add_plugin(mlp SOURCES mlp/mlp.cpp LIBRARIES deft_stored)
 deft_add_plugin(baselines SOURCES baselines/dapg.cpp baselines/imitation.cpp baselines/maniptrans.cpp
                 LIBRARIES deft_learning)
-deft_add_plugin(replay SOURCES baselines/replay.cpp)
+deft_add_plugin(replay SOURCES baselines/replay.cpp baselines/untrained.cpp)
 
 find_package(ONNX CONFIG QUIET)
 if(ONNX_FOUND)

@@ -62,9 +62,12 @@ void score_objects(const Catalog& catalog, const TableFolder& folder) {
 Json make_ablation_table(const Catalog& catalog, const TableSettings& settings) {
   std::vector<std::string> rows = names_of(ablations());
   for (const std::string& row : settings.rows) index_of("row", row, rows);
-  Task::from_recipe(catalog, "pick_up", "fast", settings.settings);
-  const TableFolder folder("ablations", settings, {.minutes = 5});
-  folder.train("teacher", {.task = "pick_up", .settings = {"misplacement=0.03"}},
+  // At the standard 1 cm, a student hardly needs to see.
+  std::vector<std::string> asked{"misplacement=0.03"};
+  asked.insert(asked.end(), settings.settings.begin(), settings.settings.end());
+  const Json departures = Task::from_recipe(catalog, "pick_up", "fast", asked).protocol().changes();
+  const TableFolder folder("ablations", settings, {.minutes = 5, .protocol_changes = departures});
+  folder.train("teacher", {.task = "pick_up"},
                [&](const TrainingSettings& cell) { train(catalog, cell); });
   const std::vector<std::string> teacher{(folder.path() / "teacher").string()};
   for (const auto& [name, recipe, changes] : ablations()) {

@@ -2,6 +2,7 @@
 
 #include <deft/batch.hpp>
 #include <deft/kinematics.hpp>
+#include <deft/memory.hpp>
 #include <deft/progress.hpp>
 #include <deft/threads.hpp>
 #include <optional>
@@ -59,6 +60,13 @@ std::span<float> row_of(Matrix& matrix, int row) {
   return {matrix.data() + row * matrix.cols(), static_cast<std::size_t>(matrix.cols())};
 }
 
+void require_actions(const ConstMatrixView& actions, int rows, int columns) {
+  if (actions.rows() != rows || actions.cols() != columns) {
+    throw InputError(fmt::format("expected {} x {} actions, got {} x {}", rows, columns,
+                                 actions.rows(), actions.cols()));
+  }
+}
+
 }  // namespace
 
 std::string Fault::message() const {
@@ -101,6 +109,19 @@ struct alignas(64) Batch::Worker {
   BatchTotals totals{};
 };
 
+double Batch::memory_needed(const Task& task, const BatchSettings& settings) {
+  constexpr int lanes_per_scene = 16;  // The widest block of any backend.
+  constexpr double growth = 1.25;      // Lists of contacts fill as episodes go on.
+  const int sample = std::max(1024, lanes_per_scene * task.prototype().scene_count());
+  if (settings.environments <= 8 * sample) return 0;
+  const auto heap_with = [&](int environments) {
+    const Batch batch(task, {settings.physics, environments});
+    return heap_bytes();
+  };
+  const double one = heap_with(sample);
+  return growth * std::max(0.0, heap_with(2 * sample) - one) / sample * settings.environments;
+}
+
 Batch::Batch(const Task& task, const BatchSettings& settings)
     : task_(task),
       seed_(settings.seed),
@@ -111,6 +132,8 @@ Batch::Batch(const Task& task, const BatchSettings& settings)
     throw InputError(fmt::format("the number of environments must be from 1 to {}, not {}",
                                  max_environments, count));
   }
+  if (const double bytes = memory_needed(task, settings); bytes > 0)
+    require_memory(bytes, fmt::format("{} environments", count));
   // A copy keeps the backend's defaults out of the task's options, which other backends will read.
   const Options solver(task.options().section("solver").json(), "option solver");
   const int scenes = task.prototype().scene_count();
@@ -149,16 +172,16 @@ Batch::Batch(const Task& task, const BatchSettings& settings)
 Batch::~Batch() = default;
 
 void Batch::step(const ConstMatrixView& actions) {
-  if (actions.rows() != size() || actions.cols() != task_.action_size()) {
-    throw InputError(fmt::format("expected {} x {} actions, got {} x {}", size(),
-                                 task_.action_size(), actions.rows(), actions.cols()));
-  }
+  require_actions(actions, size(), task_.action_size());
   parallel_for(static_cast<int>(blocks_.size()), [&](int block) {
     step(block, actions.middleRows(blocks_[block].first, blocks_[block].count));
   });
 }
 
 void Batch::step(int block, const ConstMatrixView& actions) {
+  if (block < 0 || block >= std::ssize(blocks_))
+    throw InputError(fmt::format("the blocks are 0 to {}, not {}", blocks_.size() - 1, block));
+  require_actions(actions, blocks_[block].count, task_.action_size());
   Worker& worker = workers_[block];
   const Timer busy(timed_, worker.totals.busy_seconds);
   const int first = blocks_[block].first;

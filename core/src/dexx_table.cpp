@@ -10,7 +10,16 @@ namespace {
 
 constexpr std::array dexx_tasks{"pick_up",          "peg_insertion",       "tool_use",
                                 "in_hand_rotation", "in_hand_translation", "handover"};
-constexpr std::array dexx_trainers{"ppo", "dapg", "maniptrans", "replay"};
+constexpr std::array dexx_stages{"reach_rate", "grasp_rate", "manipulation_rate"};
+constexpr std::array dexx_trainers{"ppo", "untrained", "dapg", "maniptrans", "replay"};
+
+std::string action_space(const Catalog& catalog, const std::string& task, const char* trainer,
+                         const TableSettings& settings) {
+  Options recipe =
+      load_recipe(catalog, task, ships_recipe(catalog, task, trainer) ? trainer : "fast");
+  recipe.set(settings.settings);
+  return recipe.text("interface", "");
+}
 
 }  // namespace
 
@@ -19,8 +28,9 @@ Json make_dexx_table(const Catalog& catalog, const TableSettings& settings) {
   for (const std::string& task : settings.rows) index_of("task", task, all);
   const std::vector<std::string>& tasks = settings.rows.empty() ? all : settings.rows;
   // A misspelt option must not become one of the table's terms.
-  Task::from_recipe(catalog, tasks.front(), "fast", settings.settings);
-  const TableFolder folder("dexx", settings, {.minutes = 3});
+  const Json departures =
+      Task::from_recipe(catalog, tasks.front(), "fast", settings.settings).protocol().changes();
+  const TableFolder folder("dexx", settings, {.minutes = 3, .protocol_changes = departures});
   for (const std::string& task : tasks) {
     for (const char* trainer : dexx_trainers) {
       folder.train(task + "-" + trainer, {.task = task, .trainer = trainer},
@@ -31,6 +41,7 @@ Json make_dexx_table(const Catalog& catalog, const TableSettings& settings) {
   Json table = folder.header();
   table["average"] = Json::object();
   for (const char* trainer : dexx_trainers) {
+    table["action_spaces"][trainer] = action_space(catalog, tasks.front(), trainer, settings);
     double sum = 0;
     std::size_t count = 0;
     for (const std::string& task : all) {
@@ -48,12 +59,18 @@ Json make_dexx_table(const Catalog& catalog, const TableSettings& settings) {
 
 std::string format_dexx_table(const Json& table) {
   std::string text =
-      "| Task | Reach | Grasp | Manipulation | Success | DAPG | ManipTrans | Replay |\n"
-      "|---|---|---|---|---|---|---|---|\n";
+      "| Task | Reach | Grasp | Manipulation | Success | Untrained | DAPG | ManipTrans | Replay |\n"
+      "|---|---|---|---|---|---|---|---|---|\n| Action space |";
+  const auto space_of = [&](const char* trainer) {
+    return fmt::format(" `{}` |", table.at("action_spaces").at(trainer).get<std::string>());
+  };
+  for (std::size_t stage = 0; stage < dexx_stages.size(); ++stage) text += space_of("ppo");
+  for (const char* trainer : dexx_trainers) text += space_of(trainer);
+  text += "\n";
   for (const char* task : dexx_tasks) {
     const Json row = table["rows"].value(task, Json::object());
     text += fmt::format("| `{}` |", task);
-    for (const char* stage : {"reach_rate", "grasp_rate", "manipulation_rate"})
+    for (const char* stage : dexx_stages)
       text += fmt::format(" {} |", percentage(row.value("ppo", Json()), stage));
     for (const char* trainer : dexx_trainers)
       text += fmt::format(" {} |", percentage(row.value(trainer, Json()), "success_rate"));

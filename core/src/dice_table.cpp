@@ -26,13 +26,17 @@ Json make_dice_table(const Catalog& catalog, const TableSettings& settings) {
   for (const std::string& row : settings.rows) index_of("row", row, all);
   // A misspelt option must not become one of the table's terms.
   const bool trains = settings.minutes > 0;
+  Json departures = Json::object();
   if (trains) {
-    Task::from_recipe(catalog, die_task, "fast", settings.settings);
+    departures =
+        Task::from_recipe(catalog, die_task, "fast", settings.settings).protocol().changes();
+    departures.erase("condition");  // Each row has its own.
   } else {
     std::ignore = TrainedPolicy(catalog, read_policy(catalog, die_task), settings.settings);
   }
-  const TableFolder folder("dice", settings,
-                           {.episodes = 1000, .headline = "commands_per_episode"});
+  const TableFolder folder(
+      "dice", settings,
+      {.episodes = 1000, .headline = "commands_per_episode", .protocol_changes = departures});
   // The run's closing evaluation is the nominal row.
   if (trains)
     folder.train("nominal", {.task = die_task},

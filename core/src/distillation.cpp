@@ -5,9 +5,25 @@
 #include <deft/trained_policy.hpp>
 #include <deft/trainer.hpp>
 
+#include "input_paths.hpp"
+#include "option_keys.hpp"
 #include "student_tasks.hpp"
 
 namespace deft {
+namespace {
+
+/// A student practises where its teacher did, but for a biased pose sensor, which it does not have.
+Json teachers_options(const Catalog& catalog, const TensorFile& file) {
+  Options options(options_of_policy(catalog, file), file.source);
+  if (Json changes = option_at(file.description, "training.protocol_changes");
+      changes.is_object()) {
+    changes.erase("condition");
+    options.set(settings_of(changes));
+  }
+  return options.json();
+}
+
+}  // namespace
 
 TrainingResult distill(const Catalog& catalog, const std::vector<std::string>& teachers,
                        TrainingSettings settings) {
@@ -15,20 +31,24 @@ TrainingResult distill(const Catalog& catalog, const std::vector<std::string>& t
     if (!teachers.empty()) throw InputError("a resumed run keeps its teachers; name none");
     return train(catalog, settings);
   }
+  settings.trainer = "dagger";
+  const std::string recipe = settings.recipe.empty() ? "fast" : settings.recipe;
+  Json options = load_recipe(catalog, Trainer::kind, settings.trainer, recipe).json();
+  // A run's options.json lists its tasks and teachers, and is a recipe too.
+  if (teachers.empty() && options.contains(student_tasks_key)) {
+    settings.task.clear();
+    settings.options = options;
+    return train(catalog, settings);
+  }
   if (teachers.empty() || teachers.size() > max_teachers) {
     throw InputError(
         fmt::format("name from 1 to {} teachers to distill, or a run to resume", max_teachers));
   }
-  settings.trainer = "dagger";
-  Json options = load_recipe(catalog.data_directory(Trainer::kind, settings.trainer),
-                             settings.recipe.empty() ? "fast" : settings.recipe)
-                     .json();
   if (!options.contains("student")) options["student"] = Json::object();
-  options.erase(student_tasks_key);  // A run's options.json lists them, and is a recipe too.
-  Json names = Json::array();
+  options.erase(student_tasks_key);
   for (const std::string& teacher : teachers) {
     const TensorFile file = read_policy(catalog, teacher);
-    const Json own = file.description.value("options", Json::object());
+    const Json own = teachers_options(catalog, file);
     const Json interval = own.value("decision_interval", Json(1));
     if (own.contains("student"))
       throw InputError(file.source + ": this is a student; name the teacher that it came from");
@@ -36,15 +56,12 @@ TrainingResult distill(const Catalog& catalog, const std::vector<std::string>& t
       throw InputError(file.source + ": its decision_interval differs from the other teachers'");
     const std::string task =
         file.description.value("task", Json()).is_string() ? file.description["task"] : "";
+    settings.task =
+        !options.contains(student_tasks_key) || settings.task == task ? task : several_tasks;
     options[student_tasks_key].push_back({{"task", task}, {"options", own}});
-    settings.task = names.empty() || settings.task == task ? task : several_tasks;
-    // The run may be resumed from another folder.
-    const bool by_path = std::filesystem::exists(teacher) &&
-                         std::filesystem::path(file.source).string().starts_with(teacher);
-    names.push_back(by_path ? std::filesystem::canonical(teacher).string() : teacher);
   }
-  Options merged(options, settings.recipe.empty() ? "fast" : settings.recipe);
-  merged.merge({{settings.trainer, {{"teachers", names}}}}, "the teachers");
+  Options merged(options, recipe);
+  merged.merge({{settings.trainer, {{"teachers", teachers}}}}, "the teachers");
   settings.options = merged.json();
   return train(catalog, settings);
 }

@@ -1,11 +1,14 @@
 #include <algorithm>
 #include <deft/env.hpp>
+#include <deft/error.hpp>
 #include <nlohmann/json.hpp>
 
 namespace deft {
 
 void Env::act(std::span<const float> action, const State& /*state*/, std::span<float> targets) {
   const std::vector<Actuator>& actuators = scene().robot.actuators;
+  if (action.size() < targets.size())
+    throw InputError("a task with fewer actions than actuators needs an `act` of its own");
   for (std::size_t i = 0; i < targets.size(); ++i) {
     targets[i] = actuators[i].from_unit(std::clamp(action[i], -1.F, 1.F));
   }

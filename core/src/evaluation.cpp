@@ -1,7 +1,6 @@
 #include <fmt/format.h>
 
 #include <deft/evaluation.hpp>
-#include <deft/statistics.hpp>
 #include <deft/threads.hpp>
 #include <mutex>
 #include <nlohmann/json.hpp>
@@ -56,9 +55,19 @@ void play_wave(const Task& task, const Policy& policy, const EvaluationSettings&
     const std::scoped_lock lock(progress_lock);
     done += rows;
     settings.progress.update("evaluating on " + settings.physics,
-                             static_cast<double>(done) / settings.episodes);
+                             done / static_cast<double>(reports.size()));
   });
   for (const Fault& fault : batch.take_totals().faults) settings.progress.note(fault.message());
+}
+
+/// Where the scenes do not divide the episodes, those of a scene that has one fewer count for more.
+void weigh_by_scene(std::vector<Json>& reports, int scenes) {
+  const int count = static_cast<int>(reports.size());
+  const int most = (count + scenes - 1) / scenes;
+  for (int index = 0; index < count; ++index) {
+    const int own = count / scenes + (index % scenes < count % scenes ? 1 : 0);
+    reports[index]["weight"] = static_cast<double>(most) / own;
+  }
 }
 
 }  // namespace
@@ -68,22 +77,26 @@ Json evaluate(const Task& task, const Policy& policy, const EvaluationSettings& 
     throw InputError(fmt::format("the number of episodes must be from 1 to {}, not {}",
                                  max_episodes, settings.episodes));
   }
-  std::vector<Json> reports(settings.episodes);
-  for (int first = 0; first < settings.episodes; first += wave_size) {
-    play_wave(task, policy, settings, first, std::min(wave_size, settings.episodes - first),
-              reports);
-  }
-  std::vector<double> scores;
+  const int scenes = task.prototype().scene_count();
+  const int episodes = std::max(settings.episodes, settings.every_scene ? scenes : 1);
+  if (episodes > settings.episodes)
+    settings.progress.note(
+        fmt::format("playing {} episodes, so that every scene has one", episodes));
+  std::vector<Json> reports(episodes);
+  for (int first = 0; first < episodes; first += wave_size)
+    play_wave(task, policy, settings, first, std::min(wave_size, episodes - first), reports);
+  weigh_by_scene(reports, scenes);
+  double score = 0;
+  double weight = 0;
   int faults = 0;
   for (const Json& episode : reports) {
-    scores.push_back(episode["score"]);
-    faults += episode["faulted"] ? 1 : 0;
+    score += episode.at("weight").get<double>() * episode.at("score").get<double>();
+    weight += episode.at("weight").get<double>();
+    faults += episode.at("faulted") ? 1 : 0;
   }
-  Json summary = {{"task", task.name()},
-                  {"physics", settings.physics},
-                  {"episodes", settings.episodes},
-                  {"score", mean_of(scores)},
-                  {"faults", faults}};
+  Json summary = {{"task", task.name()},     {"physics", settings.physics},
+                  {"episodes", episodes},    {"protocol_changes", task.protocol().changes()},
+                  {"score", score / weight}, {"faults", faults}};
   task.prototype().summarize(reports, summary);
   return summary;
 }

@@ -54,6 +54,11 @@ std::string ForceReport::csv() const {
   return text + "\n";
 }
 
+bool ForceReport::is_csv(std::string_view bytes) {
+  const std::string_view heading = bytes.substr(0, bytes.find('\n'));
+  return heading.starts_with("time_s,") && heading.ends_with("_shear_n");
+}
+
 std::string ForceReport::svg() const {
   constexpr std::array colors{"#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9"};
   constexpr float left = 56;

@@ -11,6 +11,8 @@ class ForceReport {
 
   /// A row per control step: the time, then each finger's magnitude, normal and shear force.
   [[nodiscard]] std::string csv() const;
+  /// Whether a file is such a table.
+  static bool is_csv(std::string_view bytes);
   /// Each finger's magnitude over time.
   [[nodiscard]] std::string svg() const;
 

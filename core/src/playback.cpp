@@ -50,7 +50,7 @@ int film(const Catalog& catalog, const Scene& scene, const Recording& recording,
 Json play(const Task& task, const Policy& policy, const PlaybackSettings& settings) {
   const bool reporting = !settings.forces.empty() || !settings.plot.empty();
   if (!settings.film.out.empty() || !reporting) settings.film.validate();
-  if (!settings.forces.empty()) check_output(settings.forces, {".csv"});
+  if (!settings.forces.empty()) check_output(settings.forces, {".csv"}, ForceReport::is_csv);
   if (!settings.plot.empty()) check_output(settings.plot, {".svg"});
   const auto env = task.prototype().clone();
   env->select_scene(settings.episode % env->scene_count());
@@ -67,14 +67,15 @@ Json play(const Task& task, const Policy& policy, const PlaybackSettings& settin
                                 .seed = settings.seed,
                                 .progress = settings.progress,
                                 .on_step = record,
-                                .first_episode = settings.episode});
+                                .first_episode = settings.episode,
+                                .every_scene = false});
   if (recording.states.empty()) throw std::runtime_error("the episode failed on its first step");
   Json played = {{"seconds", static_cast<double>(recording.states.size()) * period},
                  {"score", result["score"]}};
   if (reporting) {
     const ForceReport report(task.catalog(), env->scene(), recording);
     if (!settings.forces.empty()) write_file(settings.forces, report.csv());
-    if (!settings.plot.empty()) write_file(settings.plot, report.svg());
+    if (!settings.plot.empty()) write_file(settings.plot, with_output_mark(report.svg(), ".svg"));
   }
   if (!settings.film.out.empty()) {
     played["out"] = settings.film.out.string();

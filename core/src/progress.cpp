@@ -1,11 +1,17 @@
+#include <fcntl.h>
 #include <fmt/format.h>
 #include <unistd.h>
 
+#include <cstdio>
 #include <deft/progress.hpp>
 #include <memory>
+#include <tuple>
 
 namespace deft {
 namespace {
+
+/// Work goes on whether or not anyone is still reading.
+void print_error(const std::string& text) { std::ignore = std::fputs(text.c_str(), stderr); }
 
 class Console {
  public:
@@ -24,18 +30,18 @@ class Console {
     const auto left =
         static_cast<long>(in_stage_.seconds() * (1 - fraction) / (fraction - first_fraction_));
     erase();
-    fmt::print(stderr, "{} {:3.0f}%  {}:{:02} left  {}{}", stage, 100 * fraction, left / 60,
-               left % 60, detail, live_ ? "" : "\n");
+    print_error(fmt::format("{} {:3.0f}%  {}:{:02} left  {}{}", stage, 100 * fraction, left / 60,
+                            left % 60, detail, live_ ? "" : "\n"));
   }
 
   void note(const std::string& message) const {
     erase();
-    fmt::print(stderr, "{}\n", message);
+    print_error(message + "\n");
   }
 
  private:
   void erase() const {
-    if (live_) fmt::print(stderr, "\r\x1b[K");
+    if (live_) print_error("\r\x1b[K");
   }
 
   bool live_ = isatty(STDERR_FILENO) != 0;
@@ -48,6 +54,8 @@ class Console {
 }  // namespace
 
 Progress Progress::to_stderr() {
+  // If it is closed, its number will go to the next file that is opened.
+  if (fcntl(STDERR_FILENO, F_GETFD) == -1) return {};
   const auto console = std::make_shared<Console>();
   return {std::bind_front(&Console::update, console), std::bind_front(&Console::note, console)};
 }

@@ -5,7 +5,10 @@
 #include <sys/file.h>
 
 #include <deft/error.hpp>
+#include <deft/trained_policy.hpp>
 #include <nlohmann/json.hpp>
+
+#include "run_inputs.hpp"
 
 namespace deft {
 namespace {
@@ -42,7 +45,26 @@ bool is_half_written(const Path& file) {
          numbers.find_first_not_of(".-0123456789") == std::string::npos;
 }
 
+/// Whether it holds only what a run writes on its way to the first checkpoint.
+bool is_failed_start(const Path& folder) {
+  std::error_code absent;
+  if (fs::file_size(folder / "metrics.jsonl", absent) != 0) return false;
+  return std::ranges::all_of(fs::directory_iterator(folder), [](const Path& file) {
+    const std::string name = file.filename();
+    return name == "metrics.jsonl" || name == "options.json" || name == policy_file_name ||
+           name == RunInputs::folder_name || name.starts_with("events.out.tfevents.") ||
+           is_half_written(file);
+  });
+}
+
 }  // namespace
+
+void RunFolder::check_resumable(const Path& run) {
+  if (!is_failed_start(run)) return;
+  throw InputError(fmt::format(
+      "{0}: it failed before its first checkpoint; give the first command again, with --out {0}",
+      run.string()));
+}
 
 Path RunFolder::claim(const Path& requested, const std::string& task) {
   for (int number = 1;; ++number) {
@@ -53,7 +75,7 @@ Path RunFolder::claim(const Path& requested, const std::string& task) {
       throw InputError(
           fmt::format("{}: cannot create the run folder: {}", folder.string(), error.message()));
     if (requested.empty()) continue;
-    if (fs::is_empty(folder)) return folder;
+    if (fs::is_empty(folder) || is_failed_start(folder)) return folder;
     throw InputError(fmt::format(
         "{}: already exists; choose another --out, or continue it with --resume", folder.string()));
   }

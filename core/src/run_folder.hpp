@@ -11,9 +11,12 @@ namespace deft {
 /// A training run's files. One process at a time may hold a run.
 class RunFolder {
  public:
-  /// Takes `requested` if it is new or empty; if none is requested, the first free runs/TASK-N.
+  /// Takes `requested` if it is new, empty, or holds a run that failed before its first checkpoint;
+  /// if none is requested, the first free runs/TASK-N.
   static Path claim(const Path& requested, const std::string& task);
   static Path checkpoint_in(const Path& run) { return run / "checkpoint.safetensors"; }
+  /// Throws InputError that says how to go on, if a run failed before its first checkpoint.
+  static void check_resumable(const Path& run);
 
   /// Drops metrics logged after `step`, and half-written files, which a killed run leaves.
   RunFolder(const Catalog& catalog, Path path, std::int64_t step);

@@ -9,16 +9,30 @@ namespace {
 
 constexpr double z = 1.959963984540054;  // 95% of a normal distribution lies within it.
 
-}  // namespace
-
-std::array<double, 2> wilson_interval(int successes, int trials) {
-  if (trials == 0) return {0, 1};
-
-  const double count = trials;
+std::array<double, 2> wilson_bounds(double successes, double count) {
+  if (count == 0) return {0, 1};
   const double center = (successes + z * z / 2) / (count + z * z);
   const double half =
       z * std::sqrt(successes * (count - successes) / count + z * z / 4) / (count + z * z);
-  return {successes == 0 ? 0 : center - half, successes == trials ? 1 : center + half};
+  return {successes == 0 ? 0 : center - half, successes == count ? 1 : center + half};
+}
+
+}  // namespace
+
+std::array<double, 2> wilson_interval(int successes, int trials) {
+  return wilson_bounds(successes, trials);
+}
+
+void WeightedRate::add(bool success, double weight) {
+  successes_ += success ? weight : 0;
+  weights_ += weight;
+  squared_weights_ += weight * weight;
+}
+
+void WeightedRate::add_to(Json& summary, const std::string& name) const {
+  const double scale = weights_ == 0 ? 0 : weights_ / squared_weights_;
+  summary[name] = weights_ == 0 ? Json() : Json(successes_ / weights_);
+  summary[name + "_ci95"] = wilson_bounds(scale * successes_, scale * weights_);
 }
 
 void add_rate(Json& summary, const std::string& name, int successes, int trials) {

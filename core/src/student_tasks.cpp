@@ -26,8 +26,8 @@ std::vector<Task> set_up_tasks(const Env::Context& context) {
     const std::string name = entry["task"];
     Options options(entry["options"], "the teacher of " + name);
     options.merge(shared, "the student of " + name);
-    const Task& task =
-        tasks.emplace_back(context.catalog, name, options, context.training, context.progress);
+    const Task& task = tasks.emplace_back(context.catalog, name, options, context.training,
+                                          context.progress, context.protocol, context.seed);
     if (!task.prototype().is_student())
       throw InputError(fmt::format("task '{}' has no student", name));
     task.reject_unknown_options();
@@ -59,14 +59,14 @@ class StudentTasks final : public Env {
   }
 
   [[nodiscard]] int scene_count() const override {
-    int most = 0;
-    for (const Task& task : *tasks_) most = std::max(most, task.prototype().scene_count());
-    return most * count();
+    int count = 0;
+    for (const Task& task : *tasks_) count += task.prototype().scene_count();
+    return count;
   }
   void select_scene(int index) override {
-    task_ = index % count();
-    active_ = (*tasks_)[task_].prototype().clone();
-    active_->select_scene(index / count() % active_->scene_count());
+    for (task_ = 0; index >= prototype().scene_count(); ++task_) index -= prototype().scene_count();
+    active_ = prototype().clone();
+    active_->select_scene(index);
   }
   [[nodiscard]] const Scene& scene() const override { return active_->scene(); }
   [[nodiscard]] int action_size() const override { return active_->action_size(); }
@@ -96,6 +96,7 @@ class StudentTasks final : public Env {
     active_->observe_privileged(state, out);
   }
   [[nodiscard]] bool is_student() const override { return true; }
+  [[nodiscard]] int teacher() const override { return task_; }
   bool sense(const State& state, const Readings& readings) override {
     return active_->sense(state, readings);
   }
@@ -120,7 +121,7 @@ class StudentTasks final : public Env {
   [[nodiscard]] std::string caption() const override { return active_->caption(); }
 
  private:
-  [[nodiscard]] int count() const { return static_cast<int>(tasks_->size()); }
+  [[nodiscard]] const Env& prototype() const { return (*tasks_)[task_].prototype(); }
   [[nodiscard]] const Env& first() const { return tasks_->front().prototype(); }
 
   std::shared_ptr<const std::vector<Task>> tasks_;
@@ -132,6 +133,16 @@ class StudentTasks final : public Env {
 
 std::shared_ptr<Env> make_student_tasks(const Env::Context& context) {
   return std::make_shared<StudentTasks>(context);
+}
+
+std::vector<Json*> option_trees(Json& options) {
+  std::vector<Json*> trees{&options};
+  if (!options.contains("student") || !options.contains(student_tasks_key)) return trees;
+  for (Json& entry : options[student_tasks_key]) {
+    if (entry.contains("options") && entry["options"].is_object())
+      trees.push_back(&entry["options"]);
+  }
+  return trees;
 }
 
 }  // namespace deft

@@ -7,6 +7,7 @@
 #include <deft/threads.hpp>
 #include <deft/trained_policy.hpp>
 
+#include "option_keys.hpp"
 #include "run_folder.hpp"
 
 namespace deft {
@@ -18,6 +19,7 @@ TableFolder::TableFolder(const std::string& name, const TableSettings& settings,
       minutes_(settings.minutes == 0 ? defaults.minutes : settings.minutes),
       episodes_(settings.episodes == 0 ? defaults.episodes : settings.episodes),
       headline_(defaults.headline),
+      protocol_changes_(settings_of(defaults.protocol_changes)),
       path_(settings.out.empty() ? Path("runs") / fmt::format("{}-{}", name, minutes_)
                                  : settings.out) {
   namespace fs = std::filesystem;
@@ -50,6 +52,9 @@ void TableFolder::train(const std::string& cell, TrainingSettings training,
   if (stopped() || std::filesystem::exists(folder / "eval.json")) return;
   training.settings.insert(training.settings.end(), settings_.settings.begin(),
                            settings_.settings.end());
+  training.settings.insert(training.settings.end(), protocol_changes_.begin(),
+                           protocol_changes_.end());
+  training.protocol_changes = protocol_changes_;
   training.settings.push_back(fmt::format("run.closing_episodes={}", episodes_));
   training.seed = settings_.seed;
   training.progress = settings_.progress;
@@ -66,7 +71,9 @@ void TableFolder::train(const std::string& cell, TrainingSettings training,
 void TableFolder::score(const Catalog& catalog, const std::string& cell, const std::string& policy,
                         const std::vector<std::string>& changes) const {
   if (stopped() || !read(cell).is_null()) return;
-  const TrainedPolicy trained(catalog, read_policy(catalog, policy), changes);
+  std::vector<std::string> all = protocol_changes_;
+  all.insert(all.end(), changes.begin(), changes.end());
+  const TrainedPolicy trained(catalog, read_policy(catalog, policy), all, settings_.seed);
   const Json result =
       evaluate(trained.task(), trained.policy(),
                {.episodes = episodes_, .seed = settings_.seed, .progress = settings_.progress});

@@ -11,7 +11,8 @@ class TableFolder {
   struct Defaults {
     double minutes = 0;  ///< 0 if the table trains nothing unless asked to.
     int episodes = 256;
-    const char* headline = "success_rate";  ///< The figure that every cell has.
+    const char* headline = "success_rate";   ///< The figure that every cell has.
+    Json protocol_changes = Json::object();  ///< With which every cell is trained and scored.
   };
 
   /// Throws InputError if the folder's cells were made on other terms.
@@ -37,6 +38,7 @@ class TableFolder {
   double minutes_;
   int episodes_;
   const char* headline_;
+  std::vector<std::string> protocol_changes_;
   Path path_;
 };
 

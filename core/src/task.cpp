@@ -8,6 +8,48 @@
 #include "student_tasks.hpp"
 
 namespace deft {
+namespace {
+
+std::shared_ptr<Env> make_env(const std::string& name, const Env::Context& context) {
+  return context.options.has(student_tasks_key) && context.options.has("student")
+             ? make_student_tasks(context)
+             : context.catalog.make<Env>(name, context);
+}
+
+/// What goes into and comes out of an environment.
+struct SceneSignature {
+  std::size_t actuators = 0;
+  int actions = 0;
+  Layout actor{}, critic{}, rewards{};
+
+  /// Empty if there is none.
+  [[nodiscard]] std::string difference_from(const SceneSignature& first) const {
+    if (actuators != first.actuators)
+      return fmt::format("{} actuators, where the first has {}", actuators, first.actuators);
+    if (actions != first.actions)
+      return fmt::format("{} actions, where the first has {}", actions, first.actions);
+    if (actor != first.actor || critic != first.critic) return "other observations than the first";
+    return rewards == first.rewards ? "" : "other reward terms than the first";
+  }
+};
+
+SceneSignature signature_of(Env& env) {
+  env.scene().validate();
+  SceneSignature signature{env.scene().robot.actuators.size(), env.action_size()};
+  State state;
+  Dynamics dynamics;
+  Random random;
+  start_episode(env, state, dynamics, random);
+  Recorder observer(signature.critic);
+  env.observe(state, observer);
+  signature.actor = signature.critic;
+  env.observe_privileged(state, observer);
+  Recorder scorer(signature.rewards);
+  env.reward(state, scorer);
+  return signature;
+}
+
+}  // namespace
 
 void start_episode(Env& env, State& state, Dynamics& dynamics, Random& random) {
   const Scene& scene = env.scene();
@@ -19,33 +61,34 @@ void start_episode(Env& env, State& state, Dynamics& dynamics, Random& random) {
 }
 
 Task::Task(const Catalog& catalog, std::string name, const Options& options, bool training,
-           const Progress& progress)
+           const Progress& progress, Protocol protocol, std::uint64_t seed)
     : catalog_(catalog),
       name_(std::move(name)),
       options_(options),
-      prototype_(options.has(student_tasks_key) && options.has("student")
-                     ? make_student_tasks({catalog, options, training, progress})
-                     : catalog.make<Env>(name_, {catalog, options, training, progress})),
+      protocol_(std::move(protocol)),
+      prototype_(make_env(name_, {catalog, options, training, progress, protocol_, seed})),
       decision_interval_(options.integer("decision_interval", 1, {1, 100})) {
-  prototype_->scene().validate();
   options.ignore("solver");  // The backend reads and checks it.
+  if (prototype_->scene_count() < 1)
+    throw InputError(fmt::format("task '{}' needs at least one scene", name_));
 
-  const auto probe = prototype_->clone();
-  State state;
-  Dynamics dynamics;
-  Random random;
-  start_episode(*probe, state, dynamics, random);
-  Recorder observer(critic_);
-  probe->observe(state, observer);
-  actor_ = critic_;
-  probe->observe_privileged(state, observer);
+  const SceneSignature first = signature_of(*prototype_->clone());
+  actor_ = first.actor;
+  critic_ = first.critic;
   if (actor_.size() == 0 || action_size() == 0) {
     throw InputError(fmt::format("task '{}' needs at least one observation and one action", name_));
   }
-  Layout terms;
-  Recorder scorer(terms);
-  probe->reward(state, scorer);
-  weigh(terms);
+  // A batch has one row of targets and one of observations for each environment, of any scene.
+  for (int scene = 0; scene < prototype_->scene_count(); ++scene) {
+    const auto env = prototype_->clone();
+    env->select_scene(scene);
+    if (const std::string cause = signature_of(*env).difference_from(first); !cause.empty()) {
+      throw InputError(
+          fmt::format("task '{}': scene {} has {}; all of a task's scenes must be alike in that",
+                      name_, scene, cause));
+    }
+  }
+  weigh(first.rewards);
 }
 
 void Task::weigh(const Layout& recorded_terms) {

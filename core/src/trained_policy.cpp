@@ -4,6 +4,8 @@
 #include <deft/trained_policy.hpp>
 #include <deft/trainer.hpp>
 
+#include "input_paths.hpp"
+#include "option_keys.hpp"
 #include "student_tasks.hpp"
 
 namespace deft {
@@ -34,11 +36,20 @@ const Json& entry(const TensorFile& file, const char* key, Json::value_t type) {
 }
 
 Task stored_task(const Catalog& catalog, const TensorFile& file,
-                 const std::vector<std::string>& settings) {
-  Options options(entry(file, "options", Json::value_t::object), file.source);
+                 const std::vector<std::string>& settings, std::uint64_t seed) {
+  std::ignore = entry(file, "options", Json::value_t::object);
+  const Json stored = options_of_policy(catalog, file);
+  Options options(stored, file.source);
   options.set(settings);
-  Task task(catalog, entry(file, "task", Json::value_t::string), options);
+  const Protocol protocol = Protocol::standard_but(settings);
+  Task task(catalog, entry(file, "task", Json::value_t::string), options, /*training=*/false, {},
+            protocol, seed);
   options.reject_unknown();
+  // Demos are what is being tested, and the result names them. Any other change is a departure.
+  for (const std::string& key : changed_keys(settings, stored, options.json())) {
+    const bool listed = std::ranges::any_of(protocol.terms(), std::bind_front(is_within, key));
+    if (!listed && key != "demos") protocol.add_change(key, option_at(options.json(), key));
+  }
   return task;
 }
 
@@ -56,8 +67,11 @@ void require_same(const TensorFile& file, const char* key, const Json& actual) {
 }  // namespace
 
 TensorFile describe_policy(const Task& task, int decision_interval) {
+  return describe_policy(task, decision_interval, task.options().json());
+}
+
+TensorFile describe_policy(const Task& task, int decision_interval, Json options) {
   // How it was trained is kept apart from what it needs in order to run.
-  Json options = task.options().json();
   Json training = Json::object();
   std::vector<std::string> keys = task.catalog().names(Trainer::kind);
   keys.insert(keys.end(), {"run", "solver", "condition"});
@@ -65,6 +79,10 @@ TensorFile describe_policy(const Task& task, int decision_interval) {
     if (!options.contains(key)) continue;
     training[key] = options[key];
     options.erase(key);
+  }
+  training["protocol_changes"] = task.protocol().changes();
+  for (Json* own : option_trees(options)) {
+    for (const std::string& term : task.protocol().terms()) erase_option(*own, term);
   }
   options["decision_interval"] = decision_interval;
   return {.format = policy_format,
@@ -125,9 +143,21 @@ std::shared_ptr<Policy> make_policy(const Catalog& catalog, const TensorFile& fi
                               {file, observations, action_size});
 }
 
+Layout observations_of(const TensorFile& file) {
+  Layout layout;
+  for (const Json& field : entry(file, "observations", Json::value_t::array)) {
+    const Json name = option_at(field, "name");
+    const Json size = option_at(field, "size");
+    if (!name.is_string() || !size.is_number_integer())
+      throw InputError(file.source + ": its description has no valid 'observations'");
+    layout.fields.push_back({name, size});
+  }
+  return layout;
+}
+
 TrainedPolicy::TrainedPolicy(const Catalog& catalog, const TensorFile& file,
-                             const std::vector<std::string>& settings)
-    : task_(stored_task(catalog, file, settings)),
+                             const std::vector<std::string>& settings, std::uint64_t seed)
+    : task_(stored_task(catalog, file, settings, seed)),
       policy_(make_policy(catalog, file, task_.actor(), task_.action_size())) {
   require_same(file, "joints", actuated_joints(task_));
 }

@@ -1,12 +1,16 @@
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <deft/evaluation.hpp>
+#include <deft/memory.hpp>
 #include <deft/threads.hpp>
 #include <deft/trained_policy.hpp>
 #include <deft/trainer.hpp>
 #include <deft/training.hpp>
 
+#include "option_keys.hpp"
 #include "run_folder.hpp"
+#include "run_inputs.hpp"
 #include "run_log.hpp"
 #include "run_record.hpp"
 #include "seeds.hpp"
@@ -16,6 +20,7 @@ namespace {
 
 constexpr const char* checkpoint_format = "deft.checkpoint";
 constexpr const char* reference_physics = "bullet";
+constexpr const char* evaluation_file_name = "eval.json";
 
 /// The recipe's "run" section.
 struct Schedule {
@@ -38,30 +43,24 @@ struct Schedule {
   }
 };
 
-Options options_of(const Catalog& catalog, const TrainingSettings& settings,
-                   const RunRecord& record) {
-  const auto starting = [&] {
-    if (!settings.resume.empty()) return Options(record.options, settings.resume.string());
-    if (!settings.options.is_null()) return Options(settings.options);
-    const bool own = settings.recipe.empty() && ships_recipe(catalog, record.task, record.trainer);
-    const std::string usual = own ? record.trainer : "fast";
-    return load_recipe(catalog, record.task, settings.recipe.empty() ? usual : settings.recipe);
-  };
-  Options options = starting();
-  options.set(settings.settings);
-  return options;
+/// kp and kd by joint.
+Json gains_of(const Robot& robot) {
+  Json gains = Json::object();
+  for (const Actuator& servo : robot.actuators)
+    gains[robot.joints[servo.joint].name] = {servo.kp, servo.kd};
+  return gains;
 }
 
 class Run {
  public:
-  Run(const Catalog& catalog, const TrainingSettings& settings, const TensorFile* checkpoint)
+  Run(const Catalog& catalog, const TrainingSettings& settings, const RunPlan& plan,
+      const TensorFile* checkpoint)
       : catalog_(catalog),
         settings_(settings),
         ranks_(*settings.ranks),
         progress_(ranks_.leads() ? settings.progress : Progress{}),
-        record_(open_record(settings, checkpoint)),
-        task_(catalog, record_.task, options_of(catalog, settings, record_), /*training=*/true,
-              progress_),
+        record_(plan.record),
+        task_(catalog, record_.task, plan.options, /*training=*/true, progress_, {}, record_.seed),
         schedule_(task_.options().section("run")),
         trainer_(
             catalog.make<Trainer>(record_.trainer, {task_, task_.options().section(record_.trainer),
@@ -77,18 +76,24 @@ class Run {
     }
     if (checkpoint != nullptr) trainer_->restore(*checkpoint);
     batch_ = make_batch();
+
+    RunInputs inputs(catalog);
+    const Json before = std::exchange(record_.options, inputs.add_all(task_.options().json()));
+    record_.put_terms(record_.options["run"]);
+    record_gains();
+    const bool changed = checkpoint != nullptr && take_changes(before);
     if (!ranks_.leads()) return;
     // The folder is touched only once every input has been accepted.
     folder_ = std::make_unique<RunFolder>(
         catalog,
         checkpoint != nullptr ? settings.resume : RunFolder::claim(settings.out, record_.task),
         record_.steps);
-    record_.options = task_.options().json();
-    Json recipe = {{"version", 1}, {"base", "none"}};
-    recipe.update(record_.options);
-    write_json(folder_->path() / "options.json", recipe);
-    if (checkpoint == nullptr)
-      save();  // So that the run can be resumed, however soon it is killed.
+    if (record_.progress() >= 1) return;
+    inputs.write(folder_->path());
+    if (checkpoint != nullptr && !changed && option_at(before, "run.origins").is_null())
+      score_kept_policy_again();
+    std::filesystem::remove(folder_->path() / evaluation_file_name);
+    save();  // So that the run can be resumed, however soon it is killed.
   }
 
   TrainingResult finish() {
@@ -99,26 +104,81 @@ class Run {
                       ranks_.size() > 1 ? fmt::format("{} ranks of ", ranks_.size()) : "",
                       thread_count(), folder_->path().string()));
     }
+    if (const Json& changes = task_.protocol().changes();
+        !changes.empty() && settings_.protocol_changes.empty()) {
+      progress_.note(fmt::format("it trains with {}, and is scored under the standard protocol",
+                                 fmt::join(settings_of(changes), " ")));
+    }
     if (record_.progress() < 1) learn();
     TrainingResult result{
         folder_ ? folder_->path() : Path(), record_.steps, record_.seconds, stopped_, {}};
     if (result.interrupted || !ranks_.leads()) return result;
     const TrainedPolicy selected(catalog_,
-                                 read_policy(catalog_, folder_->path() / policy_file_name));
+                                 read_policy(catalog_, folder_->path() / policy_file_name),
+                                 settings_.protocol_changes, record_.seed);
     result.evaluation =
         evaluate(selected.task(), selected.policy(),
                  {reference_physics, schedule_.closing_episodes, record_.seed, progress_});
-    write_json(folder_->path() / "eval.json", result.evaluation);
+    write_json(folder_->path() / evaluation_file_name, result.evaluation);
     return result;
   }
 
  private:
+  void record_gains() {
+    const Json gains = gains_of(task_.prototype().scene().robot);
+    const Json recorded = std::exchange(record_.options["run"]["gains"], gains);
+    if (!recorded.is_null() && recorded != gains)
+      progress_.note("the robot's gains are not those that run.gains records");
+  }
+
+  /// Returns whether the settings of a resumed run change what its policy is scored on.
+  bool take_changes(const Json& before) {
+    std::vector<std::string> keys = changed_keys(settings_.settings, before, record_.options);
+    const auto drop = [&keys](const std::string& section) {
+      std::erase_if(keys, [&](const std::string& key) { return is_within(key, section); });
+    };
+    drop("run");
+    if (!keys.empty() && record_.progress() >= 1) {
+      throw InputError(
+          fmt::format("{}: its budget is spent, so nothing would be learnt with the new '{}'; give "
+                      "--minutes or "
+                      "--steps, or use `deft eval` to score it as it is",
+                      settings_.resume.string(), keys.front()));
+    }
+    for (const std::string& trainer : catalog_.names(Trainer::kind)) drop(trainer);
+    for (const std::string& term : task_.protocol().terms()) drop(term);
+    for (const char* section : {"rewards", "reward_options", "solver"}) drop(section);
+    if (keys.empty()) return false;
+    record_.best_score = nullptr;
+    if (std::ranges::count(keys, "demos") + std::ranges::count(keys, "robot") > 0)
+      record_.restart = {record_.seconds, record_.steps};
+    return true;
+  }
+
+  /// A run from before inputs were kept chose its policy under whatever protocol it trained with,
+  /// and that policy names the originals.
+  void score_kept_policy_again() {
+    const Path path = folder_->path() / policy_file_name;
+    record_.best_score = nullptr;
+    if (!std::filesystem::exists(path)) return;
+    TensorFile kept = read_policy(catalog_, path);
+    const Json current = current_policy().description;
+    const Json interval = option_at(kept.description, "options.decision_interval");
+    kept.description["options"] = current.at("options");
+    kept.description["options"]["decision_interval"] = interval;
+    kept.description["training"]["run"] = current.at("training").at("run");
+    select(kept);
+  }
+
   std::unique_ptr<Batch> make_batch() {
     const auto seed = stream_seed(record_.seed, Stream::training, record_.steps);
     try {
       const int count = trainer_->environments();
-      return std::make_unique<Batch>(
-          task_, BatchSettings{record_.physics, count, seed, ranks_.rank() * count});
+      const BatchSettings settings{record_.physics, count, seed, ranks_.rank() * count};
+      require_memory(Batch::memory_needed(task_, settings) + trainer_->memory_needed(),
+                     fmt::format("training with {} environments and these '{}' options", count,
+                                 record_.trainer));
+      return std::make_unique<Batch>(task_, settings);
     } catch (const UnsupportedScene& error) {
       if (record_.physics == reference_physics) throw;
       progress_.note(fmt::format("{}; training on {} instead", error.what(), reference_physics));
@@ -140,7 +200,7 @@ class Run {
       if (!ranks_.leads()) continue;
       const int due = schedule_.selections_due(record_.progress());
       const bool selecting = last || due > std::exchange(selections, due);
-      if (selecting) metrics["eval/score"] = select();
+      if (selecting) metrics["eval/score"] = select(current_policy());
       if (selecting || since_log.seconds() > 0.5) {
         metrics["seconds"] = record_.seconds;
         log_.summarize(metrics, std::exchange(since_log, {}).seconds(),
@@ -182,24 +242,24 @@ class Run {
   }
 
   [[nodiscard]] TensorFile current_policy() const {
-    TensorFile file = describe_policy(task_, batch_->decision_interval());
-    file.source = "the policy in training";
+    TensorFile file = describe_policy(task_, batch_->decision_interval(), record_.options);
+    file.source = folder_->path() / policy_file_name;
     file.description["training"].update({{"physics", record_.physics},
                                          {"seed", record_.seed},
                                          {"steps", record_.steps},
-                                         {"control_steps", record_.control_steps},
-                                         {"seconds", record_.seconds}});
+                                         {"control_steps", record_.control_steps}});
+    // Without the time, a budget of steps gives the same file whenever it is repeated.
+    if (record_.budget_steps == 0) file.description["training"]["seconds"] = record_.seconds;
     trainer_->save_policy(file);
     return file;
   }
 
-  /// Scores the current policy, and keeps it if it is the best so far.
-  double select() {
-    const TensorFile file = current_policy();
-    const TrainedPolicy candidate(catalog_, file);
+  /// Scores a policy, and keeps it if it is the best so far.
+  double select(const TensorFile& file) {
+    const std::uint64_t seed = stream_seed(record_.seed, Stream::selection);
+    const TrainedPolicy candidate(catalog_, file, settings_.protocol_changes, seed);
     const auto score_on = [&](const std::string& physics, int episodes) {
-      return evaluate(candidate.task(), candidate.policy(),
-                      {physics, episodes, stream_seed(record_.seed, Stream::selection)})["score"];
+      return evaluate(candidate.task(), candidate.policy(), {physics, episodes, seed})["score"];
     };
     Json score;
     try {
@@ -216,7 +276,10 @@ class Run {
 
   void save() const {
     if (record_.best_score.is_null()) current_policy().write(folder_->path() / policy_file_name);
-    TensorFile file{.format = checkpoint_format, .description = {{"run", record_}}};
+    Json recipe = {{"version", 1}, {"base", "none"}};
+    recipe.update(record_.options);
+    write_json(folder_->path() / "options.json", recipe);
+    TensorFile file{.format = checkpoint_format, .description = {{"run", record_.describe()}}};
     trainer_->save(file);
     file.write(RunFolder::checkpoint_in(folder_->path()));
   }
@@ -238,10 +301,12 @@ class Run {
 }  // namespace
 
 TrainingResult train(const Catalog& catalog, const TrainingSettings& settings) {
-  if (settings.resume.empty()) return Run(catalog, settings, nullptr).finish();
+  if (settings.resume.empty())
+    return Run(catalog, settings, plan_run(catalog, settings, nullptr), nullptr).finish();
+  RunFolder::check_resumable(settings.resume);
   const TensorFile checkpoint =
       TensorFile::read(RunFolder::checkpoint_in(settings.resume), checkpoint_format);
-  return Run(catalog, settings, &checkpoint).finish();
+  return Run(catalog, settings, plan_run(catalog, settings, &checkpoint), &checkpoint).finish();
 }
 
 }  // namespace deft

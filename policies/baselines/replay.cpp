@@ -1,9 +1,8 @@
 // Kinematic replay: the reference's joints are commanded, and nothing is learnt.
 #include <deft/policy.hpp>
 #include <deft/task.hpp>
-#include <deft/tensor_file.hpp>
-#include <deft/trainer.hpp>
 
+#include "fixed_trainer.hpp"
 #include "reference_action.hpp"
 
 namespace deft::baselines {
@@ -21,18 +20,11 @@ class ReplayPolicy : public Policy {
   ReferenceAction reference_;
 };
 
-class ReplayTrainer : public Trainer {
+class ReplayTrainer : public FixedTrainer {
  public:
-  explicit ReplayTrainer(const Context& context) {
+  explicit ReplayTrainer(const Context& context) : FixedTrainer("replay") {
     const ReferenceAction check(context.task.actor(), context.task.action_size());
   }
-
-  [[nodiscard]] int environments() const override { return 1; }
-  [[nodiscard]] bool learns() const override { return false; }
-  Metrics iterate(Batch& /*batch*/, double /*progress*/) override { return {}; }
-  void save_policy(TensorFile& file) const override { file.description["policy"] = "replay"; }
-  void save(TensorFile& /*file*/) const override {}
-  void restore(const TensorFile& /*file*/) override {}
 };
 
 }  // namespace

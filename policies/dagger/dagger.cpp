@@ -3,6 +3,7 @@
 
 #include <deft/batch.hpp>
 #include <deft/threads.hpp>
+#include <ppo/footprint.hpp>
 #include <trainers.hpp>
 
 #include "student_network.hpp"
@@ -59,7 +60,7 @@ class Dagger : public Trainer {
         environments_(own_environments(settings_.environments, context)),
         horizon_((settings_.rollout + environments_ - 1) / environments_),
         network_(context.options, context.task.actor(), actions_),
-        parameters_(network_.parameter_count()),
+        parameters_(affordable(network_.parameter_count(), shards)),
         optimizer_(network_.parameter_count(),
                    settings_.muon ? network_.inner_layers() : std::vector<Mlp::Layer>{}, learning_),
         observations_(network_.vector_size()),
@@ -79,6 +80,13 @@ class Dagger : public Trainer {
 
   [[nodiscard]] bool joins_ranks() const override { return true; }
   [[nodiscard]] int environments() const override { return environments_; }
+  [[nodiscard]] double memory_needed() const override {
+    const double collected = 1.0 * settings_.rounds * horizon_ * environments_;
+    const auto capacity = static_cast<double>(examples_.rows());
+    const double rows = settings_.rounds == 0 ? capacity : std::min(capacity, collected);
+    return sizeof(float) * ((rows + settings_.minibatch) * static_cast<double>(examples_.cols()) +
+                            copies_of_activations * settings_.minibatch * network_.width());
+  }
   [[nodiscard]] bool learns() const override {
     return settings_.rounds == 0 || rounds_ < settings_.rounds || updates_left_ > 0;
   }
@@ -149,7 +157,7 @@ class Dagger : public Trainer {
       Matrix actions(count, actions_);
       for (int step = 0; step < horizon_; ++step) {
         const auto now = batch.observations().middleRows(first, count);
-        teachers_.label(batch.environment(first), now, actions);
+        teachers_.label(batch.env(first), now, actions);
         for (int row = 0; row < count; ++row) {
           examples_.row((collected_ + Eigen::Index{first + row} * horizon_ + step) %
                         examples_.rows())

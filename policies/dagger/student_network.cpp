@@ -1,6 +1,7 @@
 #include "student_network.hpp"
 
 #include <formats.hpp>
+#include <ppo/footprint.hpp>
 
 namespace deft::learning {
 namespace {
@@ -38,6 +39,10 @@ std::vector<Mlp::Layer> StudentNetwork::inner_layers() const {
                 encoder_->each().layers().end());
   layers.push_back(encoder_->last().layers().front());
   return layers;
+}
+
+double StudentNetwork::width() const {
+  return width_of(head_) + (encoder_ ? width_of(encoder_->each()) : 0);
 }
 
 std::vector<Slice> StudentNetwork::slices() const {

@@ -29,6 +29,8 @@ class StudentNetwork {
   [[nodiscard]] int parameter_count() const { return head_.end(); }
   /// The layers that Muon suits: all but the first on points and the last.
   [[nodiscard]] std::vector<Mlp::Layer> inner_layers() const;
+  /// The outputs of all its layers, for one observation and one point.
+  [[nodiscard]] double width() const;
   [[nodiscard]] std::vector<Slice> slices() const;
   void describe(TensorFile& file) const;
 

@@ -1,36 +1,47 @@
 #include "teachers.hpp"
 
 #include <deft/error.hpp>
+#include <deft/observation_groups.hpp>
 #include <deft/trained_policy.hpp>
 
 namespace deft::learning {
 
-Teachers::Teachers(const Task& task, const Options& options) : first_input_(task.actor().size()) {
+Teachers::Teachers(const Task& task, const Options& options)
+    : label_columns_(
+          columns_of(fields_of_group(task.critic(), label_group), task.critic(), label_group)) {
   const std::vector<std::string> names = options.texts("teachers");
   if (names.empty() || !task.prototype().is_student())
     throw InputError("the trainer dagger makes students; use `deft distill TEACHER`");
-  const std::span privileged = std::span(task.critic().fields).subspan(task.actor().fields.size());
+  const auto last = task.prototype().clone();
+  last->select_scene(last->scene_count() - 1);
+  if (last->teacher() + 1 != std::ssize(names))
+    options.fail("teachers", "there must be one for each of the student's tasks");
+
+  const int actions = task.action_size() - static_cast<int>(label_columns_.size());
   for (const std::string& name : names) {
     const TensorFile file = read_policy(task.catalog(), name);
-    const Json own = file.description.value("observations", Json::array());
-    const std::span fields = privileged.first(std::min(own.size(), privileged.size()));
-    const Layout layout{{fields.begin(), fields.end()}};
-
-    const Json actions = file.description.value("actions", Json());
-    if (!actions.is_number_integer() || actions < 1 || actions > task.action_size())
+    if (file.description.value("actions", Json()) != actions)
       throw InputError(file.source + ": its actions do not fit the student's");
-    teachers_.push_back(
-        {make_policy(task.catalog(), file, layout, actions), layout.size(), actions});
+    const Layout layout = observations_of(file);
+    std::vector<int> columns;
+    try {
+      columns = columns_of(layout, task.critic(), teacher_group);
+    } catch (const InputError& error) {
+      throw InputError(file.source + ": the teacher does not fit the task: " + error.what());
+    }
+    teachers_.push_back({make_policy(task.catalog(), file, layout, actions), columns});
   }
 }
 
-void Teachers::label(int environment, const ConstMatrixView& observations,
-                     MatrixView labels) const {
-  const auto& [policy, inputs, actions] = teachers_[environment % teachers_.size()];
-  auto own = labels.leftCols(actions);
-  policy->act(observations.middleCols(first_input_, inputs), own);
+void Teachers::label(const Env& env, const ConstMatrixView& observations, MatrixView labels) const {
+  static thread_local Matrix inputs;
+  const auto& [policy, columns] = teachers_[env.teacher()];
+  const auto extra = std::ssize(label_columns_);
+  inputs = observations(Eigen::placeholders::all, std::span(columns));
+  auto own = labels.leftCols(labels.cols() - extra);
+  policy->act(inputs, own);
   own = own.cwiseMax(-1).cwiseMin(1);  // Beyond this, actions make no difference.
-  labels.rightCols(labels.cols() - actions) = observations.rightCols(labels.cols() - actions);
+  labels.rightCols(extra) = observations(Eigen::placeholders::all, std::span(label_columns_));
 }
 
 }  // namespace deft::learning

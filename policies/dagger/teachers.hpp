@@ -11,19 +11,18 @@ class Teachers {
   /// Reads the option "teachers". Throws InputError if they do not fit the task.
   Teachers(const Task& task, const Options& options);
 
-  /// `observations` are rows of a Batch that share the scene of `environment`. Safe to call from
+  /// `observations` are rows of a Batch that share the scene of `env`. Safe to call from
   /// several threads.
-  void label(int environment, const ConstMatrixView& observations, MatrixView labels) const;
+  void label(const Env& env, const ConstMatrixView& observations, MatrixView labels) const;
 
  private:
   struct Teacher {
     std::shared_ptr<const Policy> policy;
-    int inputs = 0;
-    int actions = 0;
+    std::vector<int> columns;  // Of its observations among the task's.
   };
 
+  std::vector<int> label_columns_;
   std::vector<Teacher> teachers_;
-  int first_input_ = 0;
 };
 
 }  // namespace deft::learning

@@ -86,6 +86,14 @@ Actor::Actor(const TensorFile& file, const Layout& observations, int actions)
 
 /// Row by row, since a matrix product would round a row differently in batches of other sizes.
 void Actor::act(const ConstMatrixView& observations, MatrixView actions) const {
+  const Eigen::Index cloud = observations.cols() - mean.size();
+  if (cloud < 0 || (encoder && cloud % CloudPoint::channels != 0) ||
+      actions.rows() != observations.rows() || actions.cols() != head.outputs()) {
+    throw InputError(fmt::format(
+        "the policy turns a row of the actor's observations into {} actions, not {} x {} into {} x "
+        "{}",
+        head.outputs(), observations.rows(), observations.cols(), actions.rows(), actions.cols()));
+  }
   static thread_local Matrix input;
   static thread_local Matrix pooled;
   static thread_local std::array<std::vector<Matrix>, 3> activations;

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "footprint.hpp"
 #include "storage.hpp"
 
 namespace deft::learning {
@@ -30,7 +31,7 @@ Agent::Agent(const Settings& settings, const Task& task, Random random)
       actor(0, actor_inputs, settings.actor, actions + (settings.state_sigma ? 1 : 0),
             settings.activation),
       critic(actor.end(), task.critic().size(), settings.critic, 1, settings.activation),
-      parameters(critic.end() + actions),
+      parameters(affordable(critic.end() + actions, settings.shards(settings.largest_minibatch()))),
       optimizer(critic.end() + actions,
                 settings.muon ? hidden_layers(actor, critic) : std::vector<Mlp::Layer>{},
                 settings.learning),

@@ -6,8 +6,6 @@
 namespace deft::learning {
 namespace {
 
-constexpr std::size_t cpu_shard_rows = 512;  // Their activations stay in the second cache.
-constexpr std::size_t gpu_shard_rows = 8192;
 constexpr float mean_limit = 1.1F;  // Beyond it, mean_bound penalises the actor's mean.
 constexpr float value_scale_rate = 0.1F;
 
@@ -113,11 +111,8 @@ void Learner::Shard::differentiate(const Agent& agent, const Rollout& rollout,
 
 const Vector& Learner::gradient(const Agent& agent, const Rollout& rollout,
                                 std::span<const int> minibatch, Scale scale, Losses& losses) {
-  constexpr std::size_t most_shards = 32;
   const std::size_t size = minibatch.size();
-  const std::size_t shard_rows = agent.settings.learning.cuda ? gpu_shard_rows : cpu_shard_rows;
-  const std::size_t count =
-      std::min(size, std::clamp<std::size_t>((size + shard_rows / 2) / shard_rows, 2, most_shards));
+  const std::size_t count = agent.settings.shards(static_cast<int>(size));
   shards_.resize(std::max({shards_.size(), count, std::size_t{1}}));
   parallel_for(static_cast<int>(count), [&](int shard) {
     const std::size_t begin = shard * size / count;

@@ -2,6 +2,8 @@
 
 #include <deft/progress.hpp>
 
+#include "footprint.hpp"
+
 namespace deft::learning {
 
 Ppo::Ppo(const Context& context)
@@ -12,6 +14,15 @@ Ppo::Ppo(const Context& context)
       ranks_(context.ranks),
       environments_(own_environments(settings.environments, context)),
       first_interval_(context.task.decision_interval()) {}
+
+double Ppo::memory_needed() const {
+  const auto inputs = static_cast<double>(agent.observations.mean.size());
+  const double samples = 1.0 * environments_ * settings.horizon;
+  const double activations =
+      copies_of_activations * (width_of(agent.actor) + width_of(agent.critic));
+  return samples * (sizeof(float) * (inputs + agent.actions) + sizeof(Sample) + sizeof(int)) +
+         sizeof(float) * (inputs + activations) * settings.largest_minibatch();
+}
 
 Metrics Ppo::iterate(Batch& batch, double progress) {
   share_parameters(agent.parameters, ranks_);

@@ -13,6 +13,7 @@ class Ppo : public Trainer {
 
   [[nodiscard]] bool joins_ranks() const override { return true; }
   [[nodiscard]] int environments() const override { return environments_; }
+  [[nodiscard]] double memory_needed() const override;
   Metrics iterate(Batch& batch, double progress) override;
   void save_policy(TensorFile& file) const override { agent.save_policy(file); }
   void save(TensorFile& file) const override { agent.save(file); }

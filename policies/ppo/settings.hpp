@@ -43,6 +43,18 @@ struct Settings {
       options.fail("environments", "times horizon must be at most 16,777,216");
   }
 
+  [[nodiscard]] int largest_minibatch() const {
+    return std::min(minibatch, environments * horizon);
+  }
+  /// The parts, each with a gradient of its own, into which a minibatch of `size` is split.
+  [[nodiscard]] int shards(int size) const {
+    constexpr int cpu_shard_rows = 512;  // Their activations stay in the second cache.
+    constexpr int gpu_shard_rows = 8192;
+    constexpr int most_shards = 32;
+    const int rows = learning.cuda ? gpu_shard_rows : cpu_shard_rows;
+    return std::min(size, std::clamp((size + rows / 2) / rows, 2, most_shards));
+  }
+
   int environments, horizon, epochs, minibatch;
   std::vector<int> actor, critic;
   std::string activation;

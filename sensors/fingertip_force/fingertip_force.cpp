@@ -12,6 +12,7 @@ class FingertipForce : public Copyable<FingertipForce, Sensor> {
         noise_(context.options.number("noise", 0, non_negative)),
         dropout_(context.options.number("dropout", 0, unit_interval)),
         hold_(context.options.number("hold", 0, unit_interval)),
+        direction_noise_(context.options.number("direction_noise", 0, non_negative)),
         finger_of_link_(context.scene.robot.links.size(), -1) {
     if (const std::string other = context.options.text("object", ""); !other.empty()) {
       only_ = context.scene.object(other);
@@ -55,10 +56,12 @@ class FingertipForce : public Copyable<FingertipForce, Sensor> {
     record(out, "normal", &Touch::normal);
     record(out, "shear", &Touch::shear);
     for (std::size_t finger = 0; finger < pads_.size(); ++finger)
-      read(gauges_[finger], touches_[finger].magnitude, random);
+      read(gauges_[finger], touches_[finger], random);
     std::ranges::transform(gauges_, out.field("averaged", gauges_.size()).begin(),
                            &Gauge::averaged);
     std::ranges::transform(gauges_, out.field("reading", gauges_.size()).begin(), &Gauge::reading);
+    auto directions = out.vectors("direction", gauges_.size());
+    for (int finger = 0; const Gauge& gauge : gauges_) directions.col(finger++) = gauge.direction;
   }
 
  private:
@@ -78,15 +81,23 @@ class FingertipForce : public Copyable<FingertipForce, Sensor> {
     float last = 0;
     float averaged = 0;  // The magnitude over the last two steps.
     float reading = 0;   // The same, with noise, dropout and stale values.
+    Vec3 last_force = Vec3::Zero();
+    Vec3 direction = Vec3::Zero();  // Of the reading; zero if that is.
   };
 
-  void read(Gauge& gauge, float magnitude, Random& random) const {
-    gauge.averaged = (std::exchange(gauge.last, magnitude) + magnitude) / 2;
+  void read(Gauge& gauge, const Touch& touch, Random& random) const {
+    gauge.averaged = (std::exchange(gauge.last, touch.magnitude) + touch.magnitude) / 2;
+    const Vec3 summed_force = std::exchange(gauge.last_force, touch.force) + touch.force;
     if (hold_ > 0 && random.chance(hold_)) return;
     gauge.reading = gauge.averaged;
+    gauge.direction.setZero();
     if (gauge.reading == 0) return;
     if (noise_ > 0) gauge.reading *= std::max(0.F, 1 + noise_ * random.normal());
     if (dropout_ > 0 && random.chance(dropout_)) gauge.reading = 0;
+    if (gauge.reading == 0) return;
+    gauge.direction = summed_force.normalized();
+    if (direction_noise_ > 0)
+      gauge.direction = rotation(random.normal3(direction_noise_)) * gauge.direction;
   }
 
   void feel(const State& state, const Contact& contact, Part part, Part other) {
@@ -102,17 +113,18 @@ class FingertipForce : public Copyable<FingertipForce, Sensor> {
     touch.load += load;
   }
 
-  void record(Recorder& out, std::string_view name, Vec3 Touch::* member) const {
+  void record(Recorder& out, std::string_view name, Vec3 Touch::*member) const {
     auto vectors = out.vectors(name, touches_.size());
     for (int finger = 0; const Touch& touch : touches_) vectors.col(finger++) = touch.*member;
   }
 
-  void record(Recorder& out, std::string_view name, float Touch::* member) const {
+  void record(Recorder& out, std::string_view name, float Touch::*member) const {
     std::ranges::transform(touches_, out.field(name, touches_.size()).begin(), member);
   }
 
   bool in_pad_frame_;
   float noise_, dropout_, hold_;
+  float direction_noise_;  // A standard deviation about each axis, rad.
   int only_ = -1;
   std::vector<int> finger_of_link_;
   std::vector<int> pads_;

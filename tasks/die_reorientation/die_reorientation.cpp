@@ -20,8 +20,9 @@ struct Setup {
   explicit Setup(const Env::Context& context)
       : scene(
             make_scene(*context.catalog.make<Robot>(context.options.text("robot", "shadow_hand")))),
-        condition(context.options.choice("condition", {"nominal", "robust", "adverse"})),
-        gate_name(context.options.choice("gates", {"code", "article"})),
+        condition(context.protocol.choice(context.options, "condition",
+                                          {"nominal", "robust", "adverse"})),
+        gate_name(context.protocol.choice(context.options, "gates", {"code", "article"})),
         gates(gate_name == "code" ? Gates{} : Gates::article()),
         paper_layout(context.options.choice("observation", {"paper", "symmetric"}) == "paper"),
         // DICE weights the new target by 0.3 on each of a control step's two physics steps.

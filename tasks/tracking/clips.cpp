@@ -8,6 +8,8 @@
 #include <mutex>
 #include <nlohmann/json.hpp>
 
+#include "protocol.hpp"
+
 namespace deft::tracking {
 namespace {
 
@@ -17,6 +19,8 @@ constexpr float max_center_offset = 0.02F;  // m; Dex-X's.
 constexpr int frame_budget = 40'000;
 constexpr int fewest_tracks = 8;
 constexpr int most_tracks = 128;
+/// Every grasp is closed more slowly than a person's, which alone stays under this.
+constexpr float notable_slowdown = 1.5F;
 
 std::optional<Vec3> find_symmetry(const Object& object) {
   constexpr float tolerance = 0.004F;  // m
@@ -61,7 +65,7 @@ std::vector<float> shape_code(const Object& object) {
   return code;
 }
 
-std::vector<Demo> load(const Env::Context& context, const std::string& task) {
+std::vector<Path> demo_files(const Env::Context& context, const std::string& task) {
   const std::vector<std::string> names =
       context.options.has("demos")
           ? context.options.texts("demos")
@@ -73,7 +77,25 @@ std::vector<Demo> load(const Env::Context& context, const std::string& task) {
   if (files.empty() || files.size() > max_demos)
     context.options.fail("demos",
                          fmt::format("needs from 1 to {} demos, not {}", max_demos, files.size()));
-  return load_demos(context.catalog, files, context.progress);
+  return files;
+}
+
+void require_hands_and_object(const Demo& demo, int hands) {
+  const auto refusal = [&](const char* cause) {
+    return InputError(demo.source.string() + ": " + cause);
+  };
+  if (demo.hand_count() != hands) {
+    throw refusal(demo.hand_count() == 1 ? "it has one hand, and this task needs two"
+                                         : "it has two hands, and this task takes one");
+  }
+  if (!demo.has_object())
+    throw refusal("it has no object, so it can be retargeted and played but not learnt");
+}
+
+/// Dex-X's range, unless a mass is stated; that is then the middle of the range.
+Bounds mass_range(std::optional<float> stated) {
+  constexpr double spread = 0.5;  // Wide enough that a policy cannot count on the exact weight.
+  return stated ? Bounds{(1 - spread) * *stated, (1 + spread) * *stated} : Bounds{0.01, 0.15};
 }
 
 /// A demo that barely lifts its object could never pass the Grasp stage.
@@ -96,17 +118,6 @@ void describe_object(Clip& clip) {
   if (!clip.demo.starts_in_hand)
     clip.footing = Footing(object, clip.demo.frames.front().object.orientation);
   clip.shape_code = shape_code(object);
-}
-
-/// The option "object": one that the reference was not made for, standing where the demo's does.
-std::optional<Object> read_substitute(const Options& options) {
-  options.ignore("object");
-  if (!options.has("object")) return std::nullopt;
-  try {
-    return object_from(options.json()["object"]);
-  } catch (const InputError& error) {
-    options.fail("object", error.what());
-  }
 }
 
 void substitute(Clip& clip, const Object& other) {
@@ -164,23 +175,20 @@ Vec3 Clip::draw_center_offset(Random& random) const {
 
 std::vector<Clip> prepare_clips(const Env::Context& context, const Preparation& preparation) {
   workcell::Robots robots(context.catalog, context.options.text("robot", "auto"));
-  const std::vector<Demo> demos = load(context, preparation.task);
-  const std::optional<Object> other_object = read_substitute(context.options);
+  const ProtocolTerms protocol(context);
+  const std::vector<Demo> demos = robots.load_demos(
+      demo_files(context, preparation.task), context.progress,
+      [&](const Demo& demo) { require_hands_and_object(demo, preparation.hands); });
   std::vector<Clip> clips;
   for (const Demo& demo : demos) {
     const auto namesakes =
         std::ranges::count(std::span(demos).first(clips.size()), demo.name, &Demo::name);
     Clip& clip = clips.emplace_back(Clip{
         namesakes == 0 ? demo.name : fmt::format("{} ({})", demo.name, namesakes + 1), demo, {}});
-    if (demo.hand_count() != preparation.hands) {
-      clip.refuse(demo.hand_count() == 1 ? "it has one hand, and this task needs two"
-                                         : "it has two hands, and this task takes one");
-    }
-    if (!demo.has_object())
-      clip.refuse("it has no object, so it can be retargeted and played but not learnt");
     require_lift(clip);
     clip.scene = workcell::make_scene(robots.for_demo(demo), demo.object, demo.fixtures);
-    clip.max_misplacement = context.options.number("misplacement", 0.01, {0, 0.05});
+    clip.max_misplacement = protocol.misplacement;
+    clip.masses = mass_range(protocol.object_mass ? protocol.object_mass : demo.stated_mass);
     set_damping(context.options.section("damping"), clip.scene.robot);
     for (const workcell::Limb& limb : workcell::limbs_of(clip.scene.robot, demo.left))
       clip.limbs.emplace_back(limb);
@@ -195,17 +203,25 @@ std::vector<Clip> prepare_clips(const Env::Context& context, const Preparation& 
         "two_stage", {clip.scene, Options(Json{{"grasp", preparation.grasp}})});
     const Reference reference = retargeter->retarget(clip.demo);
     workcell::frame_view(clip.scene, reference.joints, reference.object);
-    Random random = Random(context.training ? 1 : 2).fork(index);
+    clip.slowdown = reference.quality.slowdown;
+    // Odd for training and even for evaluation, so that no two seeds make them meet.
+    Random random = Random(2 * context.seed + (context.training ? 1 : 2)).fork(index);
     const int copies =
         std::clamp(frame_budget / (count * reference.frames()), fewest_tracks, most_tracks);
     for (int copy = 0; copy < copies; ++copy)
       add_take(clip, retargeter->augment(reference, random), preparation.with_keypoints);
     while (clip.aloft < clip.track().last() && !clip.track()[clip.aloft].aloft) ++clip.aloft;
-    if (other_object) substitute(clip, *other_object);
+    if (protocol.object) substitute(clip, *protocol.object);
     describe_object(clip);
     const std::scoped_lock lock(progress_lock);
     context.progress.update("retargeting", static_cast<double>(++done) / count);
   });
+  for (const Clip& clip : clips) {
+    if (clip.slowdown < notable_slowdown) continue;
+    context.progress.note(
+        fmt::format("{}: retargeting slowed it {:.1f} times, to keep within the robot's speeds",
+                    clip.demo.source.string(), clip.slowdown));
+  }
   return clips;
 }
 

@@ -23,6 +23,8 @@ struct Clip {
   std::vector<Take> takes{};
   int aloft = 0;  ///< The first frame in which the reference would pass the Grasp stage.
   float max_misplacement = 0;  ///< Of the object on the table, per axis, m.
+  Bounds masses{};             ///< From which an episode draws the object's, kg.
+  float slowdown = 1;          ///< The reference's duration over the demo's.
 
   /// In the object's frame, if turning it about this makes no difference.
   std::optional<Vec3> symmetry_axis{};
@@ -51,8 +53,8 @@ struct Preparation {
   bool with_keypoints = false;
 };
 
-/// Loads and retargets the demos of the option "demos". Training and evaluation get different
-/// augmentations.
+/// Loads and retargets the demos of the option "demos". Each seed gets other augmentations, and
+/// evaluation never gets those of training.
 std::vector<Clip> prepare_clips(const Env::Context& context, const Preparation& preparation);
 
 }  // namespace deft::tracking

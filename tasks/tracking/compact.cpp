@@ -66,8 +66,7 @@ Compact::Compact(const Options& options)
       late_margin_(options.section("starts").integer("margin", 90, {1, 10'000})),
 
       phase_waves_(options.integer("phase_waves", 0, {0, most_phase_waves})) {
-  // They come last, so this gives a student's tasks one layout, of which each teacher takes its
-  // part.
+  // This gives a student's tasks one layout, from which each teacher takes the waves that it knows.
   if (options.has("student")) phase_waves_ = most_phase_waves;
 }
 

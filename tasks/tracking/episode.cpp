@@ -11,7 +11,7 @@ constexpr float adverse_bias = 0.05F;  // m
 
 void Episode::set_up(State& state, Dynamics& dynamics, Random& random) {
   frame = start;
-  conditions = {.mass = random.uniform(0.01F, 0.15F),
+  conditions = {.mass = random.within(clip->masses),
                 .friction_scale = random.uniform(1, 2.5F),
                 .center_offset = clip->draw_center_offset(random),
                 .misplacement = random.in_cube(clip->max_misplacement).cwiseProduct(Vec3(1, 1, 0)),
@@ -43,13 +43,16 @@ void Episode::set_up(State& state, Dynamics& dynamics, Random& random) {
   }
 }
 
-Senses::Senses(const Catalog& catalog, const Scene& scene, bool biased)
+Senses::Senses(const Catalog& catalog, const Scene& scene, bool biased, bool directional)
     : touch_(catalog, "fingertip_force",
-             {scene, Options(Json{{"noise", 0.2}, {"dropout", 0.05}, {"hold", 0.005}})}),
+             {scene, Options(Json{{"noise", 0.2},
+                                  {"dropout", 0.05},
+                                  {"hold", 0.005},
+                                  {"direction_noise", directional ? 0.2 : 0.0}})}),
       pose_(catalog, "object_pose",
             {scene, Options(Json{{"latency", pose_latency},
                                  {"position_bias", biased ? adverse_bias : 0}})}),
-      force_(touch_.handle("force")),
+      direction_(touch_.handle("direction")),
       reading_(touch_.handle("reading")),
       averaged_(touch_.handle("averaged")),
       position_(pose_.handle("position")),

@@ -54,7 +54,8 @@ struct Episode {
 /// The two sensors, with Dex-X's noise. An actor learns of the object only through these.
 class Senses {
  public:
-  Senses(const Catalog& catalog, const Scene& scene, bool biased);
+  /// Only touch that is `directional` may be asked for its direction.
+  Senses(const Catalog& catalog, const Scene& scene, bool biased, bool directional);
 
   void reset(const State& state, Random& random);
   void update(const State& state, Random& random);
@@ -66,7 +67,7 @@ class Senses {
   }
   /// The unit direction of the force on a pad, in its frame; zero without touch.
   [[nodiscard]] Vec3 touch_direction(const Anatomy& limb, int finger) const {
-    return touch_.vector(force_, limb.first_finger + finger).normalized();
+    return touch_.vector(direction_, limb.first_finger + finger);
   }
   /// Without the noise: for rewards and critics.
   [[nodiscard]] std::span<const float> true_touch(const Anatomy& limb) const {
@@ -76,7 +77,7 @@ class Senses {
 
  private:
   MountedSensor touch_, pose_;
-  MountedSensor::Handle force_, reading_, averaged_, position_, orientation_;
+  MountedSensor::Handle direction_, reading_, averaged_, position_, orientation_;
 };
 
 /// Holds the last few commands back, as the real robot's control loop does.

@@ -30,10 +30,10 @@ void add_stages(const std::vector<const Json*>& episodes, Json& summary) {
                                   {"manipulation_rate", "manipulated"},
                                   {"success_rate", "strict"},
                                   {"success_rate_relaxed", "relaxed"}}) {
-    const auto passed = std::ranges::count_if(episodes, [key](const Json* episode) {
-      return episode->at(key) && !episode->at("faulted");
-    });
-    add_rate(summary, name, static_cast<int>(passed), static_cast<int>(episodes.size()));
+    WeightedRate rate;
+    for (const Json* episode : episodes)
+      rate.add(episode->at(key) && !episode->at("faulted"), episode->value("weight", 1.0));
+    rate.add_to(summary, name);
   }
 }
 

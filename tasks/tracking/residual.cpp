@@ -10,6 +10,14 @@ constexpr int wrist_actions = 6;
 constexpr float estimate_unit = 0.01F;  // m
 constexpr float squeeze_range = 1.5F;
 
+/// How far from its place a student may look for the object, m: by default, as far as it was
+/// trained to. This is read before the protocol replaces "misplacement".
+float read_search_range(const Options& options) {
+  const Json trained = options.json().value("misplacement", Json());
+  return options.section("student").number(
+      "search_range", trained.is_number() ? trained.get<double>() : 0, non_negative);
+}
+
 class Residual : public Compact {
  public:
   Residual(const Options& options, const Options& own, bool student)
@@ -19,7 +27,8 @@ class Residual : public Compact {
         turn_(own.number("turn", 0.15, non_negative)),
         bend_(own.number("bend", 0.2, non_negative)),
         squeeze_(own.number("squeeze", 2, non_negative)),
-        smoothing_(own.number("smoothing", 0.5, {0.01, 1})) {}
+        smoothing_(own.number("smoothing", 0.5, {0.01, 1})),
+        search_range_(student ? read_search_range(options) : 0) {}
 
   [[nodiscard]] std::unique_ptr<Interface> clone() const override {
     return std::make_unique<Residual>(*this);
@@ -34,8 +43,10 @@ class Residual : public Compact {
   void begin(const Episode& episode, Senses& senses, const State& state, Random& random) override {
     action_.setZero(corrections(episode.anatomy()));
     begin_sensing(episode, senses, state, random);
-    // A late start has the hand beside the object already, as if it had found it.
-    estimate_ = episode.start == 0 ? Vec3::Zero() : sensed_offset(episode, 0);
+    // A late start has the hand beside the object already, so its own joints tell where that is.
+    const Vec3 hand_offset =
+        episode.anatomy().wrist(state).pose.position - episode.ahead(0).wrist.pose.position;
+    estimate_ = episode.start == 0 ? Vec3::Zero() : within_reach(episode, hand_offset);
     delay_.fill([&](int age) -> const Values& {
       return command(episode, episode.start == 0 ? 0 : lead - age);
     });
@@ -45,11 +56,9 @@ class Residual : public Compact {
     action_ +=
         smoothing_ * (values(action).head(action_.size()).cwiseMax(-1).cwiseMin(1) - action_);
     if (student_) {
-      const float most = now.episode.clip->max_misplacement;
-      const Vec3 limit(most, most, 0);
       const Vec3 told =
           estimate_unit * reference_axes(now.episode, lead).world_vector(values(action).tail<3>());
-      estimate_ += smoothing_ * (told.cwiseMax(-limit).cwiseMin(limit) - estimate_);
+      estimate_ += smoothing_ * (within_reach(now.episode, told) - estimate_);
     }
     values(targets) = delay_.pass(command(now.episode, lead), now.episode.conditions.delay);
   }
@@ -85,6 +94,11 @@ class Residual : public Compact {
   static int corrections(const Anatomy& anatomy) {
     return wrist_actions + static_cast<int>(anatomy.hand.fingers.size()) + anatomy.finger_joints;
   }
+  [[nodiscard]] Vec3 within_reach(const Episode& episode, const Vec3& offset) const {
+    const float most = std::max(search_range_, episode.clip->max_misplacement);
+    const Vec3 limit(most, most, 0);
+    return offset.cwiseMax(-limit).cwiseMin(limit);
+  }
   [[nodiscard]] Vec3 sensed_offset(const Episode& episode, int ahead) const {
     return episode.aside(ahead) * filter().misplacement();
   }
@@ -119,6 +133,7 @@ class Residual : public Compact {
 
   bool student_;
   float shift_, turn_, bend_, squeeze_, smoothing_;
+  float search_range_;
   Values action_;                 // Clamped and smoothed.
   Vec3 estimate_ = Vec3::Zero();  // A student's, of the object's offset in the world.
   Values command_;

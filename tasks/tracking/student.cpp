@@ -7,6 +7,7 @@
 
 #include "compact.hpp"
 #include "paper.hpp"
+#include "sight.hpp"
 
 namespace deft::tracking {
 namespace {
@@ -17,6 +18,10 @@ constexpr int patch_side = 24;       // Pixels.
 constexpr float patch_depth = 0.1F;  // m either side of the target.
 /// A camera that works sees at least the table.
 constexpr float least_share_of_returns = 0.1F;
+/// The camera's part of the protocol: m, m and rad. Dex-X gives no figures for them.
+constexpr std::array camera_errors{std::pair{"camera.noise", 0.003},
+                                   std::pair{"camera.shift", 0.002},
+                                   std::pair{"camera.turn", 0.0035}};
 
 template <class Kind>
 Kind kind_of(const Options& options, const std::string& key,
@@ -55,8 +60,11 @@ Student::Student(const Env::Context& context, const Clip& clip, bool deployed)
   if (image && std::min(builder_->camera().width, builder_->camera().height) < patch_side)
     camera.fail("width", fmt::format("the image must be at least {0} by {0} pixels", patch_side));
   sight_.setZero(image ? builder_->camera().pixels() : CloudPoint::channels * builder_->size());
+  for (const auto& [key, standard] : camera_errors)
+    context.protocol.declare(context.options, key, standard);
+  require_object_in_sight(context.catalog, clip, camera, /*cropped=*/!image);
   if (deployed) {
-    for (const char* key : {"output", "noise", "shift", "turn"}) camera.ignore(key);
+    camera.ignore("output");
     return;
   }
   camera.merge({{"output", image ? "image" : "points"}}, "option student.vision");

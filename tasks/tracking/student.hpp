@@ -14,8 +14,11 @@ class Student {
   /// Whether its view needs tracks with keypoints.
   static bool needs_keypoints(const Options& options);
 
-  /// One that is `deployed` has no simulated camera, and gets its readings through `take`.
+  /// One that is `deployed` has no simulated camera, and gets its readings through `take`. Throws
+  /// InputError if the camera would not see the object.
   Student(const Env::Context& context, const Clip& clip, bool deployed);
+
+  [[nodiscard]] bool feels_direction() const { return touch_ == Touch::vector; }
 
   /// `first` starts an episode.
   void simulate(const Moment& now, bool first, Random& random);

@@ -2,7 +2,10 @@
 
 #include <fmt/format.h>
 
+#include <deft/observation_groups.hpp>
 #include <nlohmann/json.hpp>
+
+#include "protocol.hpp"
 
 namespace deft::tracking {
 
@@ -24,22 +27,22 @@ std::string_view prefix_of(const Moment& now) { return now.episode.hand == 0 ? "
 struct TrackingEnv::Setup {
   Setup(const Context& context, Preparation& preparation, RuleMaker make_rule)
       : training(context.training),
-        // Physics is always randomised here, so "robust" adds nothing to "nominal".
-        condition(context.options.choice("condition", {"nominal", "robust", "adverse"})),
-        start(context.options.choice("start", {"first", "random"})),
         interface(make_interface(context.options, preparation)),
-        clips(prepare_clips(context, preparation)) {
+        protocol(context),
+        clips(prepare_clips(context, preparation)),
+        damping(context.options.section("damping").json()) {
     for (const Clip& clip : clips) rules.push_back(make_rule(clip));
     if (!context.options.has("student")) return;
-    deployed = context.options.has("deployed") && context.options.flag("deployed", false);
+    context.protocol.declare(context.options, "deployed", false);
+    deployed = context.options.flag("deployed", false);
     for (const Clip& clip : clips) students.emplace_back(context, clip, deployed);
   }
 
   bool training;
-  std::string condition;
-  std::string start;
   std::unique_ptr<const Interface> interface;
+  ProtocolTerms protocol;
   std::vector<Clip> clips;
+  Json damping;  // A calibrated robot is not the stock one, so results name it.
   std::vector<std::unique_ptr<const Rule>> rules;
   std::vector<Student> students;  // One for each clip, or none.
   bool deployed = false;
@@ -49,7 +52,8 @@ TrackingEnv::TrackingEnv(const Context& context, Preparation preparation, RuleMa
     : setup_(std::make_shared<Setup>(context, preparation, make_rule)),
       interfaces_(preparation.hands, Cloned(*setup_->interface)),
       episode_{.clip = setup_->clips.data()},
-      senses_(context.catalog, episode_.clip->scene, setup_->condition == "adverse"),
+      senses_(context.catalog, episode_.clip->scene, setup_->protocol.condition == "adverse",
+              !setup_->students.empty() && setup_->students.front().feels_direction()),
       judge_(*setup_->rules.front()) {
   if (!setup_->students.empty()) student_.emplace(setup_->students.front());
 }
@@ -75,7 +79,7 @@ void TrackingEnv::reset(State& start, Dynamics& dynamics, Random& random) {
   if (setup_->training) {
     episode_.start = interfaces_.front()->choose_start(track, random);
   } else {
-    episode_.start = setup_->start == "first" ? 0 : random.below(track.last() * 98 / 100);
+    episode_.start = setup_->protocol.start == "first" ? 0 : random.below(track.last() * 98 / 100);
   }
   episode_.set_up(start, dynamics, random);
   if (!setup_->deployed) return;
@@ -147,7 +151,9 @@ void TrackingEnv::observe_privileged(const State& state, Recorder& out) const {
   each_hand(state, [&](const Interface& interface, const Moment& now) {
     out.set_prefix(prefix_of(now));
     if (!student_) return interface.observe_privileged(now, out);
+    out.set_prefix(teacher_group);
     interface.observe(now, out);
+    out.set_prefix(label_group);
     interface.observe_labels(now, out);
   });
 }
@@ -158,8 +164,9 @@ void TrackingEnv::report(Json& episode) const {
 }
 
 void TrackingEnv::summarize(const std::vector<Json>& episodes, Json& summary) const {
-  summary["condition"] = setup_->condition;
-  summary["start"] = setup_->start;
+  summary["condition"] = setup_->protocol.condition;
+  summary["start"] = setup_->protocol.start;
+  if (!setup_->damping.empty()) summary["damping"] = setup_->damping;
   Judge::summarize(episodes, summary);
 }
 

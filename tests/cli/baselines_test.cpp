@@ -50,9 +50,10 @@ TEST_CASE("the learning baselines imitate the reference first, and resume") {
               .status == 0);
   CHECK(read_policy(catalog(), folder / "run").description["policy"] == trainer);
   CHECK(departure(folder / "run") < 0.06);
-  CHECK(
-      run_deft({"train", "--resume", folder / "run", "--steps", "4096", "--json"}).json()["steps"] >
-      104'000);
+  CHECK(run_deft({"train", "--resume", folder / "run", "--steps", "4096", "--json"})
+            .json()
+            .at("steps")
+            .get<double>() > 104'000);
   CHECK(departure(folder / "run") < 0.06);
 }
 
@@ -70,12 +71,15 @@ TEST_CASE("the table is made cell by cell, and only its missing cells are made a
                      "--json"});
   };
   const Json row = table("0.005").json()["rows"]["in_hand_translation"];
-  for (const char* trainer : {"ppo", "dapg", "maniptrans", "replay"}) {
+  for (const char* trainer : {"ppo", "untrained", "dapg", "maniptrans", "replay"}) {
     CHECK(row[trainer]["episodes"] == 2);
     CHECK(row[trainer]["success_rate_ci95"].size() == 2);
   }
-  CHECK_THAT(read_file(folder / "t/table.md"),
-             ContainsSubstring("| `handover` | - |") && ContainsSubstring("0.0 (0-66) |"));
+  CHECK_THAT(
+      read_file(folder / "t/table.md"),
+      ContainsSubstring("| `handover` | - |") && ContainsSubstring("0.0 (0-66) |") &&
+          ContainsSubstring("| Success | Untrained | DAPG |") &&
+          ContainsSubstring("| `residual` | `residual` | `direct` | `direct` | `direct` |\n"));
 
   std::filesystem::remove(folder / "t/in_hand_translation-dapg/eval.json");
   const Process::Result again = table("0.005");

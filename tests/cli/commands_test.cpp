@@ -39,6 +39,14 @@ TEST_CASE("bad input exits with 2 and names the cause") {
       {{"train"}, "name a task"},
       {{"train", "die_reorientatio"}, "did you mean 'die_reorientation'"},
       {{"train", "slider", "--minutes", "-1"}, "--minutes"},
+      {{"train", "slider", "--minutes", "1,5"}, "--minutes: expected a number such as 1.5"},
+      {{"train", "slider", "--minutes", "nan"}, "--minutes: expected a number"},
+      {{"train", "slider", "--steps", "1,5"}, "--steps: expected a whole number"},
+      {{"train", "slider", "--set", "offset=1,5"}, "expected a number"},
+      {{"list", "--seed", "0x10"}, "--seed: expected a whole number"},
+      {{"check", "task", "slider", "--threads", "1'0"}, "--threads: expected a whole number"},
+      {{"play", "die_reorientation", "--speed", "0,5"}, "--speed: expected a number"},
+      {{"eval", "pick_up", "--demo", "caf\xE9"}, "not UTF-8"},
       {{"train", "slider", "--minutes", "1", "--steps", "1"}, "excludes"},
       {{"train", "slider", "--recipe", "slow"}, "unknown recipe 'slow'"},
       {{"train", "slider", "--physics", "bulet"}, "did you mean 'bullet'"},
@@ -70,6 +78,13 @@ TEST_CASE("bad input exits with 2 and names the cause") {
   CHECK(result.status == 2);
   CHECK(result.out.empty());
   CHECK_THAT(result.err, ContainsSubstring(cause));
+}
+
+TEST_CASE("a leading zero does not make a number octal") {
+  CHECK(
+      run_deft({"eval", "in_hand_translation", "--physics", "simd", "--episodes", "010", "--json"})
+          .json()
+          .at("episodes") == 10);
 }
 
 TEST_CASE("a damaged or mismatched policy file exits with 2 and names the cause") {
@@ -106,9 +121,11 @@ TEST_CASE("a damaged or mismatched policy file exits with 2 and names the cause"
 TEST_CASE("bench times every backend in one run") {
   const Json result =
       run_deft({"bench", "die_reorientation", "--envs", "8", "--seconds", "0.05", "--json"}).json();
-  CHECK(result["physics_steps_per_s"] > result["env_steps_per_s"]);
+  CHECK(result.at("physics_steps_per_s").get<double>() >
+        result.at("env_steps_per_s").get<double>());
   CHECK(result["backends"].size() == catalog().names(Physics::kind).size());
-  for (const Json& backend : result["backends"]) CHECK(backend["contacts_per_step"] > 1);
+  for (const Json& backend : result["backends"])
+    CHECK(backend.at("contacts_per_step").get<double>() > 1);
 }
 
 TEST_CASE("the benchmark suite times a feature through both interfaces, small and large") {

@@ -22,9 +22,14 @@ TEST_CASE("a student learns to pick up within seconds, and its run resumes") {
   REQUIRE(distill_briefly(run, {"pick_up", "--demo", "cube_lift", "--steps", "40000", "--set",
                                 "dagger.environments=32", "--set", "dagger.rollout=512"})
               .status == 0);
-  CHECK(run_deft({"eval", run, "--episodes", "16", "--json"}).json()["success_rate"] > 0.8);
-  CHECK(run_deft({"distill", "--resume", run, "--steps", "512", "--json"}).json()["steps"] >
-        40'512);
+  CHECK(run_deft({"eval", run, "--episodes", "16", "--json"})
+            .json()
+            .at("success_rate")
+            .get<double>() > 0.8);
+  CHECK(run_deft({"distill", "--resume", run, "--steps", "512", "--json"})
+            .json()
+            .at("steps")
+            .get<double>() > 40'512);
   CHECK(losses_of(run).back() < 0.02);
 }
 
@@ -64,12 +69,39 @@ TEST_CASE("several teachers give one student, the same at any thread count", "[t
   CHECK(one["per_demo"].size() == 2);
 }
 
-TEST_CASE("each shipped student does its task on Bullet") {
-  const std::string task =
-      GENERATE("pick_up", "tool_use", "peg_insertion", "in_hand_rotation", "in_hand_translation");
+TEST_CASE("a baseline can be a teacher, and its student imitates it") {
+  const std::string trainer = GENERATE("replay", "dapg", "maniptrans");
+  CAPTURE(trainer);
+  const TemporaryFolder folder;
+  REQUIRE(run_deft({"train", "pick_up", "--trainer", trainer, "--demo", "cube_lift", "--steps",
+                    "4096", "--set", "ppo.environments=16", "--set", "run.selection_episodes=1",
+                    "--set", "run.closing_episodes=1", "--out", folder / "teacher"})
+              .status == 0);
+  std::ignore =
+      distill_briefly(folder / "student", {folder / "teacher", "--steps", "8192", "--set",
+                                           "dagger.environments=32", "--set", "dagger.rollout=512"})
+          .json();
+  CHECK(losses_of(folder / "student").back() < 0.01);
+}
+
+// Each bound is about three standard errors under the documented rate.
+TEST_CASE("each shipped student scores as documented on simd, and works on Bullet") {
+  const auto [task, least_on_simd, least_on_bullet] =
+      GENERATE(table<std::string, double, double>({{"pick_up", 0.96, 0.8},
+                                                   {"tool_use", 0.92, 0.8},
+                                                   {"peg_insertion", 0.75, 0.5},
+                                                   {"in_hand_rotation", 0.96, 0.8},
+                                                   {"in_hand_translation", 0.95, 0.8}}));
   CAPTURE(task);
-  CHECK(run_deft({"eval", task + ":student", "--episodes", "6", "--json"}).json()["success_rate"] >=
-        0.5);
+  const auto rate_on = [&](const char* physics, const char* episodes) {
+    return run_deft(
+               {"eval", task + ":student", "--physics", physics, "--episodes", episodes, "--json"})
+        .json()
+        .at("success_rate")
+        .get<double>();
+  };
+  CHECK(rate_on("simd", "96") >= least_on_simd);
+  CHECK(rate_on("bullet", "6") >= least_on_bullet);
 }
 
 TEST_CASE("a student's task passes the conformance checks") {
@@ -86,6 +118,7 @@ TEST_CASE("distill refuses what cannot have a student, and makes no folder") {
       {{"pick_up:student"}, "this is a student"},
       {{"in_hand_translation", "--set", "student.touch=binery"}, "did you mean 'binary'"},
       {{"in_hand_translation", "--set", "camera.widht=3"}, "did you mean 'width'"},
+      {{"in_hand_translation", "--set", "camera.crop_low=[0.7,-0.4,0.425]"}, "camera's crop"},
       {{"in_hand_translation", "--set", "dagger.buffer=50000000"}, "5 is the limit"},
   }));
   const TemporaryFolder folder;
@@ -103,8 +136,10 @@ TEST_CASE("the ablation table has a teacher, the rows asked for and the unseen o
                 "--set", R"(demos=["cube_lift"])", "--set", "run.selection_episodes=1", "--json"})
           .json()["rows"];
   for (const char* row :
-       {"teacher", "full", "depth_image", "proprioception", "thin_box", "big_duck"})
-    CHECK(rows[row]["episodes"] == 1);
+       {"teacher", "full", "depth_image", "proprioception", "thin_box", "big_duck"}) {
+    CHECK(rows.at(row).at("episodes") == 1);
+    CHECK(rows.at(row).at("protocol_changes").at("misplacement") == 0.03);
+  }
   CHECK_FALSE(rows.contains("no_touch"));
   const auto last_field = [&](const char* row) {
     return read_policy(catalog(), folder / "t" / row).description["observations"].back()["name"];

@@ -72,7 +72,7 @@ TEST_CASE("two ranks write one run and print one result, and one process can con
           .wait()
           .json();
   CHECK(result["steps"] == 102400);
-  CHECK(result["eval"]["score"] > -0.05);
+  CHECK(result.at("eval").at("score").get<double>() > -0.05);
   CHECK(run_deft({"train", "--resume", folder / "run", "--steps", "1", "--json"}).json()["steps"] ==
         102400 + 4096);
 
@@ -96,7 +96,7 @@ TEST_CASE("killing either rank ends the job, and leaves its checkpoint whole") {
   const Path checkpoint = folder / "run/checkpoint.safetensors";
   wait_until([&] {
     return std::filesystem::exists(checkpoint) &&
-           TensorFile::read(checkpoint, "").description["run"]["steps"] > 0;
+           TensorFile::read(checkpoint, "").description.at("run").at("steps").get<double>() > 0;
   });
   kill(std::stoi(read_file(folder / victim)), SIGKILL);
   CHECK(job.wait().status != 0);

@@ -29,9 +29,9 @@ TEST_CASE("train learns, fills its run folder, and gives the same policy on any 
   const TemporaryFolder folder;
   const Json result = train_slider(folder / "run");
   CHECK(result["run"] == (folder / "run").string());
-  CHECK(result["steps"] >= 100000);
+  CHECK(result.at("steps").get<double>() >= 100000);
   CHECK(result["eval"]["physics"] == "bullet");
-  CHECK(result["eval"]["score"] > -0.05);  // Doing nothing scores -0.4.
+  CHECK(result.at("eval").at("score").get<double>() > -0.05);  // Doing nothing scores -0.4.
   CHECK(read_json(folder / "run/options.json")["ppo"]["clip"] == 0.2);
   CHECK(logged_metrics(folder / "run").back().contains("reward/closeness"));
 
@@ -53,10 +53,12 @@ TEST_CASE("the policy kept is the one that evaluated best") {
   int evaluations = 0;
   for (const Json& line : logged_metrics(folder / "run")) {
     if (!line.contains("eval/score")) continue;
-    if (evaluations++ == 0 || line["eval/score"] >= best["eval/score"]) best = line;
+    if (evaluations++ == 0 ||
+        line.at("eval/score").get<double>() >= best.at("eval/score").get<double>())
+      best = line;
   }
   CHECK(evaluations == 10);
-  CHECK(best["step"] < 100000);
+  CHECK(best.at("step").get<double>() < 100000);
   CHECK(TensorFile::read(folder / "run/policy.safetensors", "deft.policy")
             .description["training"]["steps"] == best["step"]);
 }
@@ -103,8 +105,8 @@ TEST_CASE("an existing run folder is never overwritten, and bad options make non
   CHECK(std::distance(fs::directory_iterator(folder.path()), {}) == 1);
 }
 
-TEST_CASE("a run stopped by Ctrl-C or killed can be resumed") {
-  const int signal = GENERATE(SIGINT, SIGKILL);
+TEST_CASE("a run stopped by a signal exits with 128 plus its number, and can be resumed") {
+  const int signal = GENERATE(SIGINT, SIGTERM, SIGKILL);
   const TemporaryFolder folder;
   Process training(deft_command({"train", "slider", "--minutes", "10", "--out", folder / "run",
                                  "--set", "run.checkpoint_seconds=0", "--json"}));
@@ -117,9 +119,10 @@ TEST_CASE("a run stopped by Ctrl-C or killed can be resumed") {
   const std::int64_t steps =
       TensorFile::read(folder / "run/checkpoint.safetensors", "deft.checkpoint")
           .description["run"]["steps"];
-  if (signal == SIGINT) {
-    CHECK(stopped.json()["interrupted"] == true);
-    CHECK(stopped.json()["steps"] == steps);
+  CHECK(stopped.status == 128 + signal);
+  if (signal != SIGKILL) {
+    CHECK(Json::parse(stopped.out).at("interrupted") == true);
+    CHECK(Json::parse(stopped.out).at("steps") == steps);
   }
   CHECK(run_deft({"eval", folder / "run", "--episodes", "2"}).status == 0);
 

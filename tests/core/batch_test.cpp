@@ -132,6 +132,21 @@ TEST_CASE("one batch mixes a task's scenes", "[threads]") {
   CHECK(seen.size() == 20);
 }
 
+TEST_CASE("scenes that differ in their actuators, and actions of the wrong shape, are errors") {
+  CHECK_THAT(refusal([] {
+               Task::from_recipe(catalog(), "slider", "fast", {"scenes=2", "lopsided=true"});
+             }),
+             ContainsSubstring("scene 1 has 2 actuators, where the first has 1"));
+  const Task task = Task::from_recipe(catalog(), "slider");
+  Batch batch(task, {.environments = 3});
+  CHECK_THAT(refusal([&] { batch.step(0, Matrix::Zero(3, 50)); }),
+             ContainsSubstring("expected 3 x 1 actions, got 3 x 50"));
+  CHECK_THAT(refusal([&] { batch.step(0, Matrix::Zero(2, 1)); }), ContainsSubstring("got 2 x 1"));
+  for (const int block : {-1, 1})
+    CHECK_THAT(refusal([&] { batch.step(block, Matrix::Zero(3, 1)); }),
+               ContainsSubstring("the blocks are 0 to 0"));
+}
+
 TEST_CASE("rewards are weighted terms of the task and of plugins") {
   const Task task = Task::from_recipe(
       catalog(), "slider", "fast",

@@ -38,18 +38,34 @@ TEST_CASE("stored checkpoints resume where they stopped") {
   std::filesystem::copy_file(stored("tensors.checkpoint_" + name + ".safetensors"), file);
   const std::string section = name == "dagger" ? "dagger" : "ppo";
   const Json before = TensorFile::read(file, "").description;
-  CHECK(run_deft({command, "--resume", folder.path(), "--steps", "1", "--json"}).json()["steps"] >
-        before["run"]["steps"]);
+  CHECK(run_deft({command, "--resume", folder.path(), "--steps", "1", "--json"})
+            .json()
+            .at("steps")
+            .get<double>() > before.at("run").at("steps").get<double>());
   const Json after = TensorFile::read(file, "").description;
-  CHECK(before[section]["optimizer_steps"] > 0);
+  CHECK(before.at(section).at("optimizer_steps").get<double>() > 0);
   for (const char* count : {"optimizer_steps", "observation_count"})
-    CHECK(after[section][count] > before[section][count]);
+    CHECK(after.at(section).at(count).get<double>() > before.at(section).at(count).get<double>());
+}
+
+TEST_CASE("a stored run that is resumed comes to keep its teacher") {
+  const TemporaryFolder folder;
+  std::filesystem::copy_file(stored("tensors.checkpoint_dagger.safetensors"),
+                             folder / "checkpoint.safetensors");
+  std::filesystem::copy_file(stored("tensors.student.safetensors"), folder / policy_file_name);
+  const Json result =
+      run_deft({"distill", "--resume", folder.path(), "--steps", "1", "--json"}).json();
+  CHECK(result.at("eval").at("protocol_changes") == Json::object());
+  const std::string teacher = read_json(folder / "options.json").at("dagger").at("teachers").at(0);
+  CHECK((read_file(folder / teacher) == read_file(read_policy(catalog(), "pick_up").source)));
 }
 
 TEST_CASE("a stored reference plays, and a stored table continues") {
   const TemporaryFolder folder;
   CHECK(play_reference(catalog(), stored("tensors.reference.safetensors"),
-                       {.film = {folder / "a.png", 64}})["seconds"] > 1);
+                       {.film = {folder / "a.png", 64}})
+            .at("seconds")
+            .get<double>() > 1);
   std::filesystem::copy(stored("table"), folder / "table",
                         std::filesystem::copy_options::recursive);
   const Json table = run_deft({"table", "dice", "--episodes", "1", "--threads", "1", "--out",

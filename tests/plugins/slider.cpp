@@ -9,6 +9,7 @@ class Slider : public Copyable<Slider, Env> {
   explicit Slider(const Context& context)
       : steps_(context.options.integer("steps", 20)),
         scenes_(context.options.integer("scenes", 1)),
+        lopsided_(context.options.flag("lopsided", false)),
         offset_(context.options.number("offset", 0)),
         poison_(context.options.choice(
             "poison", {"none", "action", "target", "state", "reward", "observation", "memory"})) {
@@ -26,6 +27,11 @@ class Slider : public Copyable<Slider, Env> {
   [[nodiscard]] int scene_count() const override { return scenes_; }
   void select_scene(int index) override {
     scene_.robot.links[0].origin.position.y() = static_cast<float>(index);
+    if (!lopsided_ || index == 0) return;
+    Joint rail = scene_.robot.joints[0];
+    rail.name = "second_rail";
+    scene_.robot.add({.name = "second_weight", .inertia = scene_.robot.links[0].inertia}, rail);
+    scene_.robot.drive(rail.name, 100, 5);
   }
   [[nodiscard]] const Scene& scene() const override { return scene_; }
 
@@ -70,6 +76,7 @@ class Slider : public Copyable<Slider, Env> {
   Scene scene_;
   int steps_;
   int scenes_;
+  bool lopsided_;  // Later scenes have an actuator more.
   float offset_;
   std::string poison_;
   float goal_ = 0;

@@ -33,7 +33,9 @@ TEST_CASE("fingertip_force sums contacts in the frame named, from the object nam
   CHECK(world.vector(world.handle("force")).isApprox(Vec3(10, 0, 4)));
   CHECK_THAT(refusal([&] { std::ignore = world.handle("sheer"); }),
              ContainsSubstring("did you mean 'shear'"));
-  CHECK_THAT(refusal([&] { measure({{"object", "dice"}}); }),
+  CHECK_THAT(refusal([&] {
+               measure({{"object", "dice"}});
+             }),
              ContainsSubstring("did you mean 'die'"));
 }
 
@@ -65,6 +67,32 @@ TEST_CASE("a pad's reading averages two steps, and has the noise, dropout and ho
   CHECK(dropped / steps == near(0.05, 0.008));
   CHECK(repeated / steps == near(0.019, 0.005));
   CHECK(std::sqrt(squares / (steps - dropped)) == near(0.2, 0.006));
+}
+
+TEST_CASE("a reading's direction has the noise asked for, and goes stale or drops out with it") {
+  Scene scene = make_rod();
+  scene.robot.hands = {{.fingers = {{"finger", 0, 0}}}};
+  scene.objects = {make_die(0)};
+  State state(scene);
+  state.contacts = {{Part::of_link(0), Part::of_object(0), Vec3::Zero(), Vec3::UnitZ(), {0, 0, 4}}};
+  const Json options = {{"noise", 0.1}, {"dropout", 0.1}, {"hold", 0.1}, {"direction_noise", 0.1}};
+  MountedSensor sensor(catalog(), "fingertip_force", {scene, Options(options)});
+  Random random(1);
+  sensor.reset(state, random);
+  const auto reading = [&] { return sensor[sensor.handle("reading")][0]; };
+  const auto direction = [&] { return sensor.vector(sensor.handle("direction")); };
+  double squares = 0;
+  int count = 0;
+  for (int step = 0; step < 2000; ++step) {
+    const float last_reading = reading();
+    const Vec3 last_direction = direction();
+    sensor.update(state, random);
+    REQUIRE((reading() == last_reading) == (direction() == last_direction));
+    REQUIRE(direction().norm() == near(reading() > 0 ? 1 : 0, 1e-5));
+    squares += square(direction().x());
+    count += reading() > 0 ? 1 : 0;
+  }
+  CHECK(std::sqrt(squares / count) == near(0.1, 0.01));
 }
 
 }  // namespace deft::test

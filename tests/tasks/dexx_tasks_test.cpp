@@ -31,15 +31,24 @@ TEST_CASE("a robot that does nothing scores zero on every demo of every task") {
   }
 }
 
-TEST_CASE("each task's shipped policy works on simd and on Bullet") {
-  const std::string name = EVERY_DEXX_TASK();
+// Each bound is about three standard errors under the documented rate.
+TEST_CASE("each task's shipped policy scores as documented on simd, and works on Bullet") {
+  const auto [name, least_on_simd, least_on_bullet] =
+      GENERATE(table<std::string, double, double>({{"pick_up", 0.97, 0.94},
+                                                   {"tool_use", 0.95, 0.94},
+                                                   {"peg_insertion", 0.84, 0.77},
+                                                   {"in_hand_rotation", 0.97, 0.94},
+                                                   {"in_hand_translation", 0.96, 0.94},
+                                                   {"handover", 0.95, 0.94}}));
+  CAPTURE(name);
   const TrainedPolicy shipped(catalog(), read_policy(catalog(), name));
-  for (const std::string backend : {"simd", "bullet"}) {
-    CAPTURE(name, backend);
-    const Json result = evaluate(shipped.task(), shipped.policy(), {backend, 18});
-    CHECK(result["success_rate"] > 0.6);
-    CHECK(result["manipulation_rate"] >= result["success_rate_relaxed"]);
-  }
+  const Json result = evaluate(shipped.task(), shipped.policy(), {"simd", 192});
+  CHECK(result.at("success_rate").get<double>() >= least_on_simd);
+  CHECK(result.at("reach_rate").get<double>() >= 0.95);
+  CHECK(result.at("median_end_error_m").get<double>() < 0.02);
+  CHECK(
+      evaluate(shipped.task(), shipped.policy(), {"bullet", 18}).at("success_rate").get<double>() >=
+      least_on_bullet);
 }
 
 TEST_CASE("tasks with fixtures or two arms pass the conformance checks under each interface") {
@@ -81,7 +90,7 @@ TEST_CASE("an object that starts in the hand has passed Grasp, and falls if it i
   };
   const Json squeezed = evaluate(task, Constant(0), {"simd", 32});
   CHECK(squeezed["grasp_rate"] == 1);
-  CHECK(squeezed["median_end_error_m"] < 0.05);
+  CHECK(squeezed.at("median_end_error_m").get<double>() < 0.05);
   const Json opened = evaluate(task, Constant(-1), {"simd", 32});
   CHECK(opened["success_rate_relaxed"] == 0);
 }
@@ -91,7 +100,9 @@ TEST_CASE("the handover policy also works from the left hand to the right") {
   write_json(folder / "demo.json", recorded("bar_handover", 1, Vec3(1, -1, 1).asDiagonal()));
   CHECK(run_deft({"eval", "handover", "--demo", folder.path(), "--physics", "simd", "--episodes",
                   "32", "--json"})
-            .json()["success_rate"] > 0.7);
+            .json()
+            .at("success_rate")
+            .get<double>() > 0.7);
 }
 
 }  // namespace deft::test

@@ -158,7 +158,7 @@ TEST_CASE("a perfect player completes 72 commands in 24 s, each of another face"
   CHECK(summary["completion_rate"] == 74.0 / 76);
   CHECK(summary["median_latency_s"].get<double>() == Approx(1.0 / 3));
   CHECK(summary["before_drop"]["mean_commands"] == 2);
-  for (const Json& face : summary["per_face"]) CHECK(face["completed"] > 3);
+  for (const Json& face : summary["per_face"]) CHECK(face.at("completed").get<double>() > 3);
 }
 
 TEST_CASE("actions span each joint's range, smoothed by 0.51 a step") {
@@ -230,8 +230,9 @@ TEST_CASE("the shipped die policy works on every backend") {
   const std::string backend = EVERY_BACKEND();
   CAPTURE(backend);
   const TrainedPolicy shipped(catalog(), read_policy(catalog(), "die_reorientation"));
-  CHECK(evaluate(shipped.task(), shipped.policy(), {backend, 8})["median_commands_per_episode"] >=
-        25);
+  const Json result = evaluate(shipped.task(), shipped.policy(), {backend, 8});
+  // The documented means are 47 to 48, and 33.5 on MuJoCo.
+  CHECK(result.at("median_commands_per_episode").get<double>() >= (backend == "mujoco" ? 25 : 45));
 }
 
 }  // namespace deft::test

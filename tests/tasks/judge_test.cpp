@@ -1,4 +1,5 @@
 #include <deft/kinematics.hpp>
+#include <set>
 #include <tracking/judge.hpp>
 
 #include "support/support.hpp"
@@ -72,14 +73,22 @@ TEST_CASE("turning a cup about its own axis is no error, but tilting it is") {
   CHECK(verdict(cup, moved(-10, Vec3::Zero(), {radians(61), 0, 0}))[3] == false);
 }
 
-TEST_CASE("evaluation's augmentations are not training's") {
+TEST_CASE("each seed has placements of its own, and evaluation's are never training's") {
   const Options options(Json{{"demos", {"cube_lift"}}});
-  const Clip training = tracking::prepare_clips({catalog(), options, true}, {}).front();
-  const Clip evaluation = make_clip("cube_lift");
-  for (const tracking::Take& unseen : evaluation.takes) {
-    for (const tracking::Take& seen : training.takes)
-      REQUIRE(seen.tracks[0][0].object.pose.position != unseen.tracks[0][0].object.pose.position);
+  std::set<std::pair<float, float>> places;
+  std::size_t count = 0;
+  for (const std::uint64_t seed : {0, 1}) {
+    for (const bool training : {false, true}) {
+      const Clip clip =
+          tracking::prepare_clips({catalog(), options, training, {}, {}, seed}, {}).front();
+      for (const tracking::Take& take : clip.takes) {
+        const Vec3& place = take.tracks[0][0].object.pose.position;
+        places.emplace(place.x(), place.y());
+      }
+      count += clip.takes.size();
+    }
   }
+  CHECK(places.size() == count);
 }
 
 }  // namespace deft::test

@@ -113,6 +113,41 @@ TEST_CASE("episodes draw Dex-X's physics and action delays, whatever the recipe"
   CHECK(std::ranges::min(delays) > 30);
 }
 
+TEST_CASE("a stated mass is the middle of the range drawn, and 50 kg is never picked up") {
+  const TemporaryFolder folder;
+  Json demo = read_json(find_demos(catalog(), "cube_lift").front());
+  const float mass = GENERATE(0.02F, 50.F);
+  demo["mass"] = mass;
+  write_json(folder / "demo.json", demo);
+  const TrainedPolicy shipped(catalog(), read_policy(catalog(), "pick_up"),
+                              {"demos=" + Json::array({folder.path()}).dump()});
+  Eigen::ArrayXf drawn(400);
+  for (int seed = 0; seed < drawn.size(); ++seed)
+    drawn[seed] = Puppet(shipped.task(), seed).dynamics.objects[1].mass / mass;
+  CHECK(drawn.mean() == near(1, 0.05));
+  CHECK(drawn.minCoeff() == near(0.5, 0.02));
+  CHECK(drawn.maxCoeff() == near(1.5, 0.02));
+  CHECK(evaluate(shipped.task(), shipped.policy(), {"simd", 16}).at("success_rate").get<double>() ==
+        near(mass < 1 ? 1 : 0, 0.07));
+}
+
+TEST_CASE("train says when retargeting has slowed a demo much") {
+  const TemporaryFolder folder;
+  Json demo = read_json(find_demos(catalog(), "cube_lift").front());
+  const bool hasty = GENERATE(false, true);
+  if (hasty) {
+    demo = recorded_cube();
+    demo["fps"] = 120;
+  }
+  write_json(folder / "demo.json", demo);
+  const Process::Result result = run_deft(
+      {"train", "pick_up", "--trainer", "untrained", "--demo", folder / "demo.json", "--out",
+       folder / "run", "--set", "run.closing_episodes=1", "--set", "run.selection_episodes=1"});
+  INFO(result.err);
+  CHECK(result.status == 0);
+  CHECK((result.err.find("demo.json: retargeting slowed it") != std::string::npos) == hasty);
+}
+
 TEST_CASE("an actor learns of the object only through its sensors") {
   const Task task = cube_task(GENERATE("fast", "paper"));
   Puppet one(task, 3);
@@ -137,8 +172,9 @@ TEST_CASE("the shipped pick-up policy works on every backend, and reports by sta
   CAPTURE(backend);
   const TrainedPolicy shipped(catalog(), read_policy(catalog(), "pick_up"));
   const Json result = evaluate(shipped.task(), shipped.policy(), {backend, 12});
-  CHECK(result["success_rate"] > 0.8);
-  CHECK(result["grasp_rate"] >= result["success_rate_relaxed"]);
+  CHECK(result.at("success_rate").get<double>() > 0.9);
+  CHECK(result.at("median_grip_over_need").get<double>() >
+        1);  // With less, it could not have held the object.
   CHECK(result["per_demo"].size() == 6);
   CHECK(result["per_demo"]["cup_pour"]["episodes"] == 2);
 }
@@ -148,7 +184,9 @@ TEST_CASE("a policy for the right hand also works a left one") {
   write_json(folder / "demo.json", left_handed_cube());
   CHECK(run_deft({"eval", "pick_up", "--demo", folder.path(), "--physics", "simd", "--episodes",
                   "32", "--json"})
-            .json()["success_rate"] > 0.8);
+            .json()
+            .at("success_rate")
+            .get<double>() > 0.8);
 }
 
 TEST_CASE("a recorded clip trains to a pick-up on Bullet") {
@@ -157,7 +195,7 @@ TEST_CASE("a recorded clip trains to a pick-up on Bullet") {
       run_deft({"train", "pick_up", "--demo", data("demos/dexycb_foam_brick_s05_152606"), "--steps",
                 "500000", "--out", folder / "run", "--set", "run.closing_episodes=24", "--json"})
           .json();
-  CHECK(result["eval"]["success_rate"] > 0.7);
+  CHECK(result.at("eval").at("success_rate").get<double>() > 0.7);
 }
 
 TEST_CASE("pick_up's paper recipe trains without faults") {
@@ -171,7 +209,7 @@ TEST_CASE("pick_up's paper recipe trains without faults") {
   const std::string metrics = read_file(folder / "run/metrics.jsonl");
   const Json last = Json::parse(metrics.substr(metrics.rfind('{')));
   CHECK(last["faults"] == 0);
-  CHECK(last["reward/object_position"] > 0);
+  CHECK(last.at("reward/object_position").get<double>() > 0);
 }
 
 TEST_CASE("play writes the fingertip forces as a table and a plot") {

@@ -59,13 +59,17 @@ class Batch {
   /// Called after each control step of each running episode, on the thread that stepped it.
   using Watcher = std::function<void(int row, Outcome outcome, bool faulted)>;
 
-  /// `task` must outlive the batch.
+  /// The bytes that a batch would take, measured on small ones; zero if it is itself small.
+  static double memory_needed(const Task& task, const BatchSettings& settings);
+
+  /// `task` must outlive the batch. Throws InputError if the memory would not hold it.
   Batch(const Task& task, const BatchSettings& settings);
   Batch(const Batch&) = delete;
   Batch& operator=(const Batch&) = delete;
   ~Batch();
 
-  /// Holds each row's action for the decision interval, or until its episode ends.
+  /// Holds each row's action for the decision interval, or until its episode ends. Throws
+  /// InputError if `actions` has another shape.
   void step(const ConstMatrixView& actions);
   /// The same for one block, on this thread. `actions` has that block's rows only.
   void step(int block, const ConstMatrixView& actions);

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <cstdint>
 #include <deft/catalog.hpp>
 #include <deft/progress.hpp>
+#include <deft/protocol.hpp>
 #include <deft/random.hpp>
 #include <deft/recorder.hpp>
 #include <deft/state.hpp>
@@ -36,14 +38,17 @@ class Env {
     Options options{};
     /// Aids to learning, such as easier starts, must apply only when this is set.
     bool training = false;
-    Progress progress{};  ///< For set-up that takes a while.
+    Progress progress{};     ///< For set-up that takes a while.
+    Protocol protocol{};     ///< Read through it whatever makes the task easier or harder to pass.
+    std::uint64_t seed = 0;  ///< For what is drawn at set-up, and shared by all episodes.
   };
   static constexpr std::string_view kind = "task";
 
   virtual ~Env() = default;
   [[nodiscard]] virtual std::unique_ptr<Env> clone() const = 0;
 
-  /// A task may have several scenes, one per object say. Each clone is given one for life.
+  /// A task may have several scenes, one per object say. Each clone is given one for life. All
+  /// must have as many actuators and actions, and record the same fields.
   [[nodiscard]] virtual int scene_count() const { return 1; }
   virtual void select_scene(int /*index*/) {}
   [[nodiscard]] virtual const Scene& scene() const = 0;
@@ -71,9 +76,10 @@ class Env {
   virtual void observe_privileged(const State& /*state*/, Recorder& /*out*/) const {}
 
   /// Whether the option "student" was given and understood. The actor then sees only what a real
-  /// robot can sense. The privileged values start with the teacher's observation, and end with the
-  /// right values of any actions that the student has after the teacher's.
+  /// robot can sense. The privileged values are then the groups of observation_groups.hpp.
   [[nodiscard]] virtual bool is_student() const { return false; }
+  /// Which of a student's teachers knows this scene.
+  [[nodiscard]] virtual int teacher() const { return 0; }
   /// For a student with the option "deployed": takes the readings that the next observation is
   /// made from. Returns false if they are unusable, and throws InputError if their sizes are wrong.
   virtual bool sense(const State& /*state*/, const Readings& /*readings*/) { return false; }
@@ -82,7 +88,8 @@ class Env {
   [[nodiscard]] virtual float score() const = 0;
   /// Adds the finished episode's facts to `episode`, which holds score, seconds and faulted.
   virtual void report(Json& /*episode*/) const {}
-  /// Adds the task's own metrics over the episodes' reports to `summary`.
+  /// Adds the task's own metrics over the episodes' reports to `summary`. Each has a "weight",
+  /// with which every scene counts equally.
   virtual void summarize(const std::vector<Json>& /*episodes*/, Json& /*summary*/) const {}
   /// A line for rendered frames.
   [[nodiscard]] virtual std::string caption() const { return {}; }

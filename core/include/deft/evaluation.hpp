@@ -21,10 +21,13 @@ struct EvaluationSettings {
   /// Called after every control step of every episode, on the thread that stepped it.
   std::function<void(const Batch& batch, int row)> on_step{};
   int first_episode = 0;
+  /// Whether to play more than `episodes` if the task has more scenes than that.
+  bool every_scene = true;
 };
 
-/// Plays one episode in each of `episodes` environments with the policy's mean action. The result
-/// holds task, physics, episodes, score, faults and the task's own metrics.
+/// Plays one episode in each of `episodes` environments with the policy's mean action. They
+/// take the task's scenes in turn, and every scene counts equally. The result holds task, physics,
+/// episodes, protocol_changes, score, faults and the task's own metrics.
 Json evaluate(const Task& task, const Policy& policy, const EvaluationSettings& settings = {});
 
 }  // namespace deft

@@ -21,8 +21,9 @@ struct TableSettings {
 Json make_dice_table(const Catalog& catalog, const TableSettings& settings);
 std::string format_dice_table(const Json& table);
 
-/// Dex-X's Table 1: each task by deft's teacher and by three baselines. The result holds "rows":
-/// the evaluation of each finished cell, by task and trainer; and each trainer's "average".
+/// Dex-X's Table 1: each task by deft's teacher, trained and untrained, and by three baselines. The
+/// result holds "rows": the evaluation of each finished cell, by task and trainer; and each
+/// trainer's "average" and "action_spaces".
 Json make_dexx_table(const Catalog& catalog, const TableSettings& settings);
 
 /// That result as a Markdown table.

@@ -9,10 +9,12 @@
 namespace deft {
 
 /// A task's recipe: "fast", "paper" or a file. A file overlays the recipe that its "base" key
-/// names, or "fast". A task that ships no "fast" recipe runs on its defaults.
+/// names, or "fast". A task that ships no "fast" recipe runs on its defaults. The paths of
+/// demos, robots and teachers in a file start at its folder.
 Options load_recipe(const Catalog& catalog, const std::string& task, const std::string& recipe);
-/// The same among the recipes in another plugin's data directory.
-Options load_recipe(const Path& directory, const std::string& recipe);
+/// The same among the recipes that a plugin of another kind ships.
+Options load_recipe(const Catalog& catalog, std::string_view kind, const std::string& plugin,
+                    const std::string& recipe);
 bool ships_recipe(const Catalog& catalog, const std::string& task, const std::string& recipe);
 
 /// A task plugin set up with its options: the environment to clone, and what it puts out.
@@ -28,7 +30,7 @@ class Task {
   /// Reads the task's own options, "rewards", "decision_interval" and "solver". The caller rejects
   /// unknown keys, since it may have readers of its own.
   Task(const Catalog& catalog, std::string name, const Options& options, bool training = false,
-       const Progress& progress = {});
+       const Progress& progress = {}, Protocol protocol = {}, std::uint64_t seed = 0);
 
   /// The task as `recipe` has it, after the "key=value" `settings`. Unknown keys are errors.
   static Task from_recipe(const Catalog& catalog, const std::string& name,
@@ -41,6 +43,7 @@ class Task {
   [[nodiscard]] const Catalog& catalog() const { return catalog_; }
   [[nodiscard]] const std::string& name() const { return name_; }
   [[nodiscard]] const Options& options() const { return options_; }
+  [[nodiscard]] const Protocol& protocol() const { return protocol_; }
   [[nodiscard]] const Env& prototype() const { return *prototype_; }
   [[nodiscard]] const Layout& actor() const { return actor_; }
   /// The actor's fields, then the privileged ones.
@@ -57,6 +60,7 @@ class Task {
   const Catalog& catalog_;
   std::string name_;
   Options options_;
+  Protocol protocol_;
   std::shared_ptr<const Env> prototype_;
   Layout actor_;
   Layout critic_;

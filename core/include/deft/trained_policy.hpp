@@ -15,6 +15,8 @@ inline constexpr const char* several_tasks = "several";
 
 /// A policy file for `task` with its description filled in and no tensors yet.
 TensorFile describe_policy(const Task& task, int decision_interval);
+/// The same, with `options` in place of the task's own.
+TensorFile describe_policy(const Task& task, int decision_interval, Json options);
 
 /// Reads POLICY: a policy file, a run folder, the name of a task that ships one, or TASK:student.
 TensorFile read_policy(const Catalog& catalog, const std::string& policy);
@@ -26,13 +28,18 @@ void keep_task(TensorFile& file, const std::string& task);
 std::shared_ptr<Policy> make_policy(const Catalog& catalog, const TensorFile& file,
                                     const Layout& observations, int action_size);
 
-/// A policy together with the task as it was trained on, set up for evaluation.
+/// The observations that a policy file was made for.
+Layout observations_of(const TensorFile& file);
+
+/// A policy together with the demos, robot and recipe that it was trained on, set up for evaluation
+/// under the task's standard protocol.
 class TrainedPolicy {
  public:
-  /// `settings` are "key=value" changes to the stored options. Throws InputError if the task then
-  /// differs from what the policy expects, naming the first field that does.
+  /// `settings` are "key=value" changes to the protocol or the stored options; `seed` draws what
+  /// all episodes share, such as the demos' placements. Throws InputError if the task then differs
+  /// from what the policy expects, naming the first field that does.
   TrainedPolicy(const Catalog& catalog, const TensorFile& file,
-                const std::vector<std::string>& settings = {});
+                const std::vector<std::string>& settings = {}, std::uint64_t seed = 0);
 
   [[nodiscard]] const Task& task() const { return task_; }
   [[nodiscard]] const Policy& policy() const { return *policy_; }

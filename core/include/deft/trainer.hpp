@@ -32,6 +32,8 @@ class Trainer {
   [[nodiscard]] virtual bool joins_ranks() const { return false; }
   /// How many environments this rank's Batch should have.
   [[nodiscard]] virtual int environments() const = 0;
+  /// Roughly the bytes that learning will add to what it holds already, apart from the Batch.
+  [[nodiscard]] virtual double memory_needed() const { return 0; }
   /// Asked after each round. If not, the run ends, whatever its budget.
   [[nodiscard]] virtual bool learns() const { return true; }
   /// One round of collecting and learning. `progress` is the share of the budget already spent.

@@ -6,6 +6,7 @@
 #include <deft/progress.hpp>
 #include <deft/services/communicator.hpp>
 #include <nlohmann/json.hpp>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -13,15 +14,17 @@ namespace deft {
 
 inline constexpr double default_training_minutes = 5;
 
+/// A recipe's "run" section may give the task, trainer, physics, seed and budget that are left out
+/// here, as a run's options.json does.
 struct TrainingSettings {
   std::string task{};
   std::string recipe{};  ///< By default the task's recipe with the trainer's name, or else "fast".
   Json options{};        ///< If not null, these stand in for a recipe.
   std::vector<std::string> settings{};  ///< "key=value" changes to the recipe.
-  std::string trainer = "ppo";
-  std::string physics{};  ///< By default simd, or what a resumed run used.
+  std::string trainer{};                ///< By default ppo.
+  std::string physics{};                ///< By default simd, or what a resumed run used.
   std::string device = "cpu";
-  std::uint64_t seed = 0;
+  std::optional<std::uint64_t> seed{};  ///< By default 0.
   /// The budget: wall time of learning, or decisions. Give one, or neither for the default.
   double minutes = 0;
   std::int64_t steps = 0;
@@ -35,6 +38,8 @@ struct TrainingSettings {
   const std::atomic<bool>* stop = nullptr;
   /// The processes that share the work; see join_ranks. Only their leader writes the run.
   const Communicator* ranks = &alone();
+  /// "key=value" departures from the standard protocol, for choosing and scoring the policy.
+  std::vector<std::string> protocol_changes{};
 };
 
 struct TrainingResult {
@@ -50,5 +55,7 @@ TrainingResult train(const Catalog& catalog, const TrainingSettings& settings);
 
 /// A flag that the first Ctrl-C or SIGTERM sets. A second one ends the program.
 const std::atomic<bool>* stop_on_interrupt();
+/// The signal that set it, or 0.
+int interrupting_signal();
 
 }  // namespace deft

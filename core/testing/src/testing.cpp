@@ -36,6 +36,10 @@ void Simulation::start() {
 }
 
 void Simulation::step(int count) {
+  if (targets.size() != scene.robot.actuators.size()) {
+    throw InputError(
+        fmt::format("expected {} targets, got {}", scene.robot.actuators.size(), targets.size()));
+  }
   for (int index = 0; index < count; ++index) physics->step(0, targets, {&state, 1});
 }
 
