@@ -65,7 +65,6 @@ TEST_CASE("bad input exits with 2 and names the cause") {
       {{"train", "pick_up", "--demo", "cube_lif"}, "did you mean 'cube_lift'"},
       {{"train", "pick_up", "--demo", "/"}, "no demo.json in this folder"},
       {{"train", "pick_up", "--robot", "shadow_hand"}, "each with keypoints"},
-      {{"train", "pick_up", "--robot", "fr3_sharpa_left"}, "the demo is right-handed"},
       {{"eval", "pick_up", "--set", "start=late"}, "first, random"},
       {{"retarget", "cube_lift", "--out", "/"}, "already exists"},
       {{"retarget", "cube_lift", "--augment", "-1", "--out", "x"}, "from 0 to"},

@@ -33,7 +33,7 @@ class Copyable : public Interface {
 };
 
 /// Raised whenever an interface changes in a way that needs plugins to be rebuilt.
-inline constexpr int abi_version = 3;
+inline constexpr int abi_version = 4;
 
 struct PluginRecord {
   int abi = abi_version;
