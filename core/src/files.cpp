@@ -120,6 +120,8 @@ Json read_json(const Path& path) {
   return parse_json(read_text(path, max_json_bytes), path.string());
 }
 
-void write_json(const Path& path, const Json& value) { write_file(path, value.dump(2) + "\n"); }
+void write_json(const Path& path, const Json& value) {
+  write_file(path, value.dump(2, ' ', false, Json::error_handler_t::replace) + "\n");
+}
 
 }  // namespace deft

@@ -1,6 +1,5 @@
 #include <fmt/format.h>
 
-#include <deft/env.hpp>
 #include <deft/error.hpp>
 #include <deft/threads.hpp>
 #include <mutex>
@@ -9,20 +8,6 @@
 
 namespace deft {
 namespace {
-
-constexpr const char* demo_file_name = "demo.json";
-
-/// The demos one level under a folder, in order of name.
-std::vector<Path> demos_under(const Path& folder) {
-  std::vector<Path> files;
-  std::error_code absent;
-  for (const auto& entry : std::filesystem::directory_iterator(folder, absent)) {
-    if (std::filesystem::exists(entry.path() / demo_file_name, absent))
-      files.push_back(entry.path() / demo_file_name);
-  }
-  std::ranges::sort(files);
-  return files;
-}
 
 /// Runs `work` for each file on all threads, and throws the first file's error with its name.
 void each_file(const std::vector<Path>& files, const std::function<void(int)>& work) {
@@ -104,25 +89,6 @@ Demo Demo::of_hand(int hand) const {
 
 float tip_distance(const DemoFrame& frame, const Object& object, int finger) {
   return distance(object, frame.object.to_local(frame.hand[hand_point(finger, 3)])).distance;
-}
-
-std::vector<Path> find_demos(const Catalog& catalog, const std::string& name) {
-  namespace fs = std::filesystem;
-  std::error_code absent;
-  if (fs::is_regular_file(name, absent)) return {name};
-  if (fs::exists(Path(name) / demo_file_name, absent)) return {Path(name) / demo_file_name};
-  if (std::vector<Path> files = demos_under(name); !files.empty()) return files;
-  std::vector<std::string> shipped;
-  for (const std::string& task : catalog.names(Env::kind)) {
-    for (const Path& file : demos_under(catalog.data_directory(Env::kind, task) / "demos")) {
-      if (shipped.emplace_back(file.parent_path().filename()) == name) return {file};
-    }
-  }
-  if (fs::is_directory(name, absent))
-    throw InputError(
-        fmt::format("{}: no {} in this folder or those just under it", name, demo_file_name));
-  throw InputError(fmt::format("{}: no such file or folder, and {}", name,
-                               unknown_name("shipped demo", name, shipped)));
 }
 
 CenteredObject load_object(const Catalog& catalog, const Json& description, const Path& folder) {

@@ -81,6 +81,8 @@ std::vector<RawDemo::Sample> read_samples(const Entry& root) {
   std::vector<RawDemo::Sample> samples;
   float latest = -1;
   for (const Entry& entry : root["frames"].items()) {
+    entry.reject_near_misses(
+        {"time", "keypoints", "second_keypoints", "object_position", "object_quaternion_wxyz"});
     const float seconds = entry.has("time") ? entry["time"].number({0, 1e5})
                                             : static_cast<float>(samples.size()) / rate;
     samples.push_back({seconds});
@@ -110,10 +112,20 @@ void read_frames(const Entry& root, Draft& draft) {
         fmt::format("{} missing frames were bridged, or cut from the ends", missing));
 }
 
+/// With a mark in place of whatever is not UTF-8, which reports and policy files cannot hold.
+std::string folder_name(const Path& file) {
+  const Json name =
+      std::filesystem::absolute(file).lexically_normal().parent_path().filename().string();
+  return Json::parse(name.dump(-1, ' ', false, Json::error_handler_t::replace));
+}
+
 Json read_root(const Path& file) {
   Json json = parse_json(read_file(file, max_demo_bytes), file.string());
   const Entry root(json, "");
   if (!json.is_object()) root.fail("expected an object");
+  root.reject_near_misses({"version", "name", "handedness", "fps", "units", "up_axis", "table_z",
+                           "starts_in_hand", "mesh", "mesh_units", "convex_parts", "box", "shapes",
+                           "fixtures", "tool", "mass", "keypoint_names", "frames", "script"});
   if (root.has("version") && root["version"].number() != demo_version)
     root["version"].fail(
         fmt::format("this deft reads version {}, not {}", demo_version, root["version"].number()));
@@ -128,8 +140,7 @@ Draft read_draft(const Path& file, const MeshLoader& loader) {
   Draft draft;
   Demo& demo = draft.demo;
   demo.source = file;
-  demo.name = root.has("name") ? root["name"].text()
-                               : std::filesystem::absolute(file).parent_path().filename().string();
+  demo.name = root.has("name") ? root["name"].text() : folder_name(file);
   demo.left = is_left(root);
   const bool with_object =
       names_object(root.json()) || root.has("script") || any_frame_has(root, "object_position");

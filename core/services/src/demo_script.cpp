@@ -36,6 +36,8 @@ class Performance {
  public:
   Performance(const Entry& script, const Demo& demo, const Pose& start)
       : script_(script), start_(start.position) {
+    script.reject_near_misses(
+        {"wrist", "forward", "facing", "fingertips", "approach", "path", "handover"});
     const Grasp grasp(script, demo.left);
     Stance stance{start, {}, grasp.tips()};
     const auto alone = [](const HandPoints& hand, const Pose& object) {
@@ -63,6 +65,7 @@ class Performance {
 
   void take(const Entry& approach, const Grasp& grasp, const Stance& stance,
             const Compose& compose) {
+    approach.reject_near_misses({"from", "seconds"});
     const Vec3 from = approach["from"].vector();
     play(approach["seconds"].number(durations), [&](float share) {
       return compose(stance.hand(grasp, 1, (1 - share) * from), stance.object());
@@ -73,13 +76,15 @@ class Performance {
 
   void carry(const Entry& path, const Grasp& grasp, Stance& stance, const Compose& compose) {
     for (const Entry& point : path.items()) {
+      point.reject_near_misses(
+          {"seconds", "offset", "turn_degrees", "slide", "spin_degrees", "fingertips"});
       Stance next{{start_ + point["offset"].vector(), point.turn("turn_degrees")},
                   {point.vector_or_zero("slide"), point.turn("spin_degrees")},
                   grasp.tips()};
       if (point.has("fingertips")) {
         next.tips = grasp.read_tips(point["fingertips"]);
       } else {
-        for (int finger = 0; Vec3& tip : next.tips)
+        for (int finger = 0; Vec3 & tip : next.tips)
           grasp.check_tip(finger++, tip = next.held * tip, point);
       }
       play(point["seconds"].number(durations), [&](float share) {
@@ -91,6 +96,10 @@ class Performance {
   }
 
   void hand_over(const Entry& entry, const Grasp& giver, const Stance& given, bool left) {
+    entry.reject_near_misses(
+        {"wrist", "forward", "facing", "fingertips", "approach", "path", "retreat"});
+    entry["approach"].reject_near_misses({"from", "seconds"});
+    entry["retreat"].reject_near_misses({"to", "seconds"});
     const Grasp taker(entry, left);
     Stance taken{given.object(), {}, taker.tips()};
     const HandPoints waiting = taken.hand(taker, 1, entry["approach"]["from"].vector());

@@ -28,6 +28,7 @@ std::array<Vec3, 2> read_ends(const Entry& entry, float scale) {
 }
 
 Shape read_shape(const Entry& entry, float scale) {
+  entry.reject_near_misses({"box", "position", "turn_degrees", "radius", "from", "to"});
   if (!entry.has("box")) {
     const auto [from, to] = read_ends(entry, scale);
     return Shape::capsule(from, to, read_length(entry["radius"], scale));
@@ -43,6 +44,7 @@ Shape read_shape(const Entry& entry, float scale) {
 /// Walls around a regular polygon. The origin is the middle of the mouth, and z points out of it.
 std::vector<Shape> read_socket(const Entry& entry, float scale) {
   constexpr float wall = 0.02F;  // m
+  entry.reject_near_misses({"diameter", "depth", "sides"});
   const float inner = read_length(entry["diameter"], scale) / 2;
   const float depth = read_length(entry["depth"], scale);
   const int sides = entry.has("sides") ? static_cast<int>(entry["sides"].number({3, 32})) : 8;
@@ -95,6 +97,7 @@ Object made_of(std::string name, std::vector<Shape> shapes, float mass) {
 }
 
 Tool read_tool(const Entry& entry, float scale) {
+  entry.reject_near_misses({"use", "from", "to", "radius"});
   const bool wipes = index_of("tool use", entry["use"].text(), {"wipe", "strike"}) == 0;
   return {wipes ? Tool::Use::wipe : Tool::Use::strike, read_ends(entry, scale),
           read_length(entry["radius"], scale)};
@@ -113,6 +116,8 @@ Eigen::AlignedBox3f bounds_of(const Draft& draft) {
 }
 
 void read_object(const Entry& root, const Path& folder, const MeshLoader& loader, Draft& draft) {
+  root.reject_near_misses(
+      {"mesh", "units", "mesh_units", "convex_parts", "box", "shapes", "tool", "mass"});
   const float scale = metres_per_mesh_unit(root.json());
   if (root.has("mass")) draft.demo.stated_mass = draft.mass = root["mass"].number({1e-4, 100});
   if (const std::string key = only_key(root, {"mesh", "box", "shapes"}); key == "mesh") {
@@ -136,6 +141,7 @@ std::vector<Object> read_fixtures(const Entry& list, const Axes& axes) {
   for (const Entry& entry : list.items()) {
     if (fixtures.size() == max_fixtures)
       list.fail(fmt::format("at most {} fixtures", max_fixtures));
+    entry.reject_near_misses({"name", "box", "shapes", "socket", "position", "turn_degrees"});
     const std::string name = entry["name"].text();
     if (std::ranges::count(names, name) > 0) entry["name"].fail("that name is taken");
     names.push_back(name);
@@ -153,6 +159,7 @@ std::vector<Object> read_fixtures(const Entry& list, const Axes& axes) {
 
 deft::Object deft::object_from(const Json& description) {
   const Entry entry(description, "");
+  entry.reject_near_misses({"box", "shapes"});
   return demo::made_of("object", demo::read_shapes(entry, entry.has("box") ? "box" : "shapes", 1),
                        demo::Draft{}.mass);
 }

@@ -73,6 +73,19 @@ int Entry::choice(const std::string& key, const std::vector<std::string>& choice
   return has(key) ? index_of(key, (*this)[key].text(), choices) : 0;
 }
 
+void Entry::reject_near_misses(std::initializer_list<std::string_view> known) const {
+  // Words in their own right, which happen to be a letter from "mass", "frames" and "box".
+  constexpr std::array<std::string_view, 3> other_words{"mask", "frame", "bbox"};
+  if (!value_->is_object()) return;
+  for (const auto& [key, value] : value_->items()) {
+    if (std::ranges::count(known, key) > 0 || std::ranges::count(other_words, key) > 0) continue;
+    for (const std::string_view right : known) {
+      if (is_near_miss(key, right))
+        fail(fmt::format(R"(unknown key "{}"; did you mean "{}"?)", key, right));
+    }
+  }
+}
+
 Json list_of(const Eigen::Ref<const Eigen::VectorXf>& values) {
   Json list = Json::array();
   for (const double value : values) list.push_back(std::round(1e6 * value) / 1e6 + 0.0);

@@ -3,6 +3,7 @@
 #include <deft/bounds.hpp>
 #include <deft/json.hpp>
 #include <deft/math.hpp>
+#include <initializer_list>
 #include <nlohmann/json.hpp>
 #include <string>
 #include <vector>
@@ -33,6 +34,9 @@ class Entry {
   [[nodiscard]] std::string text() const;
   /// The position among `choices` of a key's text; the first if the key is absent.
   [[nodiscard]] int choice(const std::string& key, const std::vector<std::string>& choices) const;
+  /// Throws for a key that looks like a slip for one of `known`, and would be ignored. Keys that
+  /// are like none of them are allowed.
+  void reject_near_misses(std::initializer_list<std::string_view> known) const;
   [[noreturn]] void fail(const std::string& cause) const;
 
  private:
