@@ -2,6 +2,7 @@
 #include <deft/benchmark.hpp>
 #include <deft/progress.hpp>
 #include <deft/threads.hpp>
+#include <deft/trained_policy.hpp>
 #include <nlohmann/json.hpp>
 
 namespace deft {
@@ -11,6 +12,17 @@ namespace {
 constexpr int warm_up_steps = 20;
 constexpr int steps_per_action = 4;
 constexpr float action_range = 0.5F;
+
+/// Empty if the task ships none, or has been changed so that it no longer fits.
+std::shared_ptr<const Policy> shipped_policy(const Task& task) {
+  const Path file = task.catalog().data_directory(Env::kind, task.name()) / policy_file_name;
+  try {
+    return make_policy(task.catalog(), read_policy(task.catalog(), file.string()), task.actor(),
+                       task.action_size());
+  } catch (const InputError&) {
+    return nullptr;
+  }
+}
 
 }  // namespace
 
@@ -29,7 +41,10 @@ BenchmarkResult benchmark(const Task& task, const BenchmarkSettings& settings) {
       batch.take_totals();
       stepping = contacts = 0;
     }
-    if (step % steps_per_action == 0) {
+    if (settings.policy != nullptr) {
+      if (step % task.decision_interval() == 0)
+        settings.policy->act(batch.observations().leftCols(task.actor().size()), actions);
+    } else if (step % steps_per_action == 0) {
       for (float& action : actions.reshaped<Eigen::RowMajor>())
         action = random.uniform(-action_range, action_range);
     }
@@ -49,7 +64,10 @@ BenchmarkResult benchmark(const Task& task, const BenchmarkSettings& settings) {
 Json compare_backends(const Task& task, BenchmarkSettings settings, const std::string& only,
                       const Progress& progress) {
   constexpr const char* peer = "mujoco";
-  const std::string leader = only.empty() ? settings.physics : only;
+  constexpr const char* fallback = "bullet";
+  std::string leader = only.empty() ? settings.physics : only;
+  const auto shipped = settings.policy == nullptr ? shipped_policy(task) : nullptr;
+  if (shipped) settings.policy = shipped.get();
   Json backends = Json::object();
   for (const std::string& physics :
        only.empty() ? task.catalog().names(Physics::kind) : std::vector{leader}) {
@@ -64,14 +82,18 @@ Json compare_backends(const Task& task, BenchmarkSettings settings, const std::s
       progress.note(error.what());
     }
   }
+  if (backends.empty()) throw UnsupportedScene("no backend can run the task's scene");
+  if (!backends.contains(leader))
+    leader = backends.contains(fallback) ? fallback : backends.begin().key();
   Json result = {{"task", task.name()},
                  {"physics", leader},
+                 {"actions", settings.policy != nullptr ? "policy" : "random"},
                  {"environments", settings.environments},
                  {"threads", thread_count()},
                  {"time_step_s", task.prototype().scene().time_step()}};
-  if (backends.contains(leader)) result.update(backends[leader]);
+  result.update(backends[leader]);
   if (backends.size() > 1) result["backends"] = backends;
-  if (leader != peer && backends.contains(leader) && backends.contains(peer)) {
+  if (leader != peer && backends.contains(peer)) {
     for (const std::string what : {"physics", "env"}) {
       result[what + "_speedup_over_mujoco"] =
           backends[leader][what + "_steps_per_s"].get<double>() /

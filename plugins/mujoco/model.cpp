@@ -39,6 +39,15 @@ class Builder {
     add_pairs();
   }
 
+  /// The solver's settings in MuJoCo Playground's hand tasks, and the Jacobian that suits a hand.
+  void tune_for_speed() {
+    mjOption& option = spec_->option;
+    option.jacobian = mjJAC_SPARSE;
+    option.iterations = 5;
+    option.ls_iterations = 8;
+    option.tolerance = 1e-4;
+  }
+
   void compile(Model& model) const {
     model.compiled.reset(mj_compile(spec_.get(), nullptr));
     if (!model.compiled)
@@ -201,8 +210,10 @@ class Builder {
 
 }  // namespace
 
-Model::Model(const Scene& scene, const Mechanism& mechanism, double time_step) {
-  Builder(scene, mechanism, time_step).compile(*this);
+Model::Model(const Scene& scene, const Mechanism& mechanism, double time_step, bool for_speed) {
+  Builder builder(scene, mechanism, time_step);
+  if (for_speed) builder.tune_for_speed();
+  builder.compile(*this);
 }
 
 }  // namespace deft::mujoco

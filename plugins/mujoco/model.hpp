@@ -13,7 +13,8 @@ using Owned = std::unique_ptr<Type, void (*)(Type*)>;
 
 /// A Scene compiled for MuJoCo.
 struct Model {
-  Model(const Scene& scene, const Mechanism& mechanism, double time_step);
+  /// `for_speed` tunes the solver as a benchmark's peer, with the same model of friction.
+  Model(const Scene& scene, const Mechanism& mechanism, double time_step, bool for_speed);
 
   Owned<mjModel> compiled{nullptr, mj_deleteModel};
   std::vector<Part> part_of_geom;

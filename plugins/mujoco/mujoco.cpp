@@ -140,9 +140,13 @@ class Mujoco final : public Physics {
                   (context.keep_time_step
                        ? 1
                        : static_cast<int>(std::ceil(scene_.time_step() / fine_step - 1e-3F)))),
-        model_(scene_, mechanism_, double{scene_.control_period} / substeps_),
+        model_(scene_, mechanism_, double{scene_.control_period} / substeps_,
+               context.keep_time_step),
         worlds_(context.copies) {
-    model_.compiled->opt.iterations = context.options.integer("iterations", 100, {1, 1000});
+    int& iterations = model_.compiled->opt.iterations;
+    const int asked = context.options.integer("iterations", iterations, {1, 1000});
+    // A recipe's count is of simd's sweeps, and would slow a benchmark's peer for nothing.
+    iterations = context.keep_time_step ? std::min(asked, iterations) : asked;
     // By default MuJoCo prints warnings to stdout and to a file. The runner reports bad states.
     mju_user_warning = [](const char* /*message*/) {};
   }
