@@ -10,6 +10,7 @@ void add_calibrate(CLI::App& app) {
   struct Calibration {
     std::string robot = "fr3_sharpa";
     Path log, sweep;
+    std::vector<float> about;
   };
   const auto given = std::make_shared<Calibration>();
   CLI::App& command =
@@ -17,16 +18,21 @@ void add_calibrate(CLI::App& app) {
                   [given](const Invocation& call) {
                     reject_settings(call.common.settings);
                     if (!given->sweep.empty())
-                      return write_sweep(call.catalog, given->robot, given->sweep);
+                      return write_sweep(call.catalog, given->robot, given->sweep, given->about);
                     if (given->log.empty())
                       throw InputError("name a log to fit, or write the --sweep to replay");
                     return calibrate_arm(call.catalog, given->robot, given->log);
                   });
   auto* log =
       command.add_option("log", given->log, "A .csv of the targets and the measured positions");
-  command.add_option("--sweep", given->sweep, "Write the targets to replay, as a .csv")
-      ->type_name("FILE")
-      ->excludes(log);
+  auto* sweep =
+      command.add_option("--sweep", given->sweep, "Write the targets to replay, as a .csv")
+          ->type_name("FILE")
+          ->excludes(log);
+  command.add_option("--about", given->about, "The sweep's middle pose in radians (default: rest)")
+      ->type_name("A,B,...")
+      ->delimiter(',')
+      ->needs(sweep);
   command.add_option("--robot", given->robot, "Default: fr3_sharpa");
 }
 

@@ -20,7 +20,7 @@ int main(int argc, char** argv) {
       }
       const deft::Controller::Command command = controller.step(robot.report(), robot.time());
       if (command.hold != deft::Controller::Hold::none)
-        throw std::runtime_error("the controller is holding still on a bad reading");
+        throw std::runtime_error("the controller is holding still: " + std::string(command.cause));
       robot.drive(command.targets);
       phase = command.phase;
     }

@@ -1,40 +1,24 @@
 #include <deft/kinematics.hpp>
+#include <deft/services/reference.hpp>
 #include <deft/services/stand_in.hpp>
 
-#include "support/support.hpp"
+#include "ideal_robot.hpp"
 
 namespace deft::test {
 namespace {
 
-using Phase = Controller::Phase;
-using Hold = Controller::Hold;
-
-/// A robot whose joints are wherever they were last told to be, facing a wall.
-struct IdealRobot {
-  explicit IdealRobot(const Robot& robot) : speeds(robot.joints.size()) {
-    for (const Joint& joint : robot.joints) positions.push_back(joint.rest);
+/// Drives the stand-in to the demo's start, and begins it.
+void prepare(Controller& controller, StandIn& robot) {
+  // The ramp does not look, so one image serves all of it.
+  RobotReport report = robot.report();
+  for (Controller::Command command; command.phase != Phase::ready; robot.drive(command.targets)) {
+    report.joints_time = report.forces_time = report.depth_time = robot.time();
+    command = controller.step(report, robot.time());
+    if (command.hold != Hold::none) FAIL(command.cause);
   }
-  [[nodiscard]] RobotReport report() const {
-    return {positions, speeds, {depth, forces}, now, now, now};
-  }
-  Controller::Command obey(Controller& controller) {
-    now += controller.scene().control_period;
-    const Controller::Command command = controller.step(report(), now);
-    positions.assign(command.targets.begin(), command.targets.end());
-    return command;
-  }
-  void prepare(Controller& controller) {
-    while (obey(controller).phase != Phase::ready) continue;
-    controller.start();
-  }
-
-  std::vector<float> positions, speeds;
-  std::vector<float> forces = std::vector<float>(5);
-  std::vector<float> depth = std::vector<float>(320L * 240, 3);
-  double now = 100;
-};
-
-std::vector<float> copy_of(std::span<const float> values) { return {values.begin(), values.end()}; }
+  robot.lay_table();
+  controller.start();
+}
 
 }  // namespace
 
@@ -46,12 +30,14 @@ TEST_CASE("the controller's targets equal the simulator's for the same inputs") 
   const std::uint64_t seed = GENERATE(1, 2, 3);
   const TrainedPolicy student(catalog(), read_policy(catalog(), "pick_up:student"), settings);
   const Task& task = student.task();
-  Controller controller(
-      catalog(), "pick_up:student",
-      {.seed = seed,
-       .settings = settings,
-       .safety = {
-           .margin = 0, .arm_speed = 100, .hand_speed = 100, .arm_step = 9, .hand_step = 9}});
+  const SafetyLimits loose{.margin = 0,
+                           .hand_speed = 100,
+                           .arm_step = 9,
+                           .hand_step = 9,
+                           .arm_stiffness = std::vector(fr3_joints, 1.F),
+                           .arm_damping = std::vector(fr3_joints, 1.F)};
+  Controller controller(catalog(), "pick_up:student",
+                        {.seed = seed, .settings = settings, .safety = loose});
   IdealRobot robot(controller.scene().robot);
   robot.prepare(controller);
 
@@ -68,7 +54,8 @@ TEST_CASE("the controller's targets equal the simulator's for the same inputs") 
   Matrix seen(1, task.actor().size());
   Matrix action(1, task.action_size());
   std::vector<std::vector<float>> simulated;
-  std::vector<std::vector<float>> commanded{robot.positions};
+  std::vector<std::vector<float>> commanded;
+  const std::vector<float> first = robot.positions;
   do {
     Recorder recorder({seen.data(), static_cast<std::size_t>(seen.size())});
     env->observe(simulation.state, recorder);
@@ -91,22 +78,22 @@ TEST_CASE("the controller's targets equal the simulator's for the same inputs") 
   CHECK(env->score() == 1);
   CHECK(robot.obey(controller).phase == Phase::finished);
 
-  // A joint's own range and top speed still limit its target, which the simulator leaves to the
-  // physics.
-  const auto reachable = [&](float wanted, float last, const Joint& joint) {
-    const float stride = joint.max_speed * env->scene().control_period;
-    return std::clamp(std::clamp(wanted, joint.lower, joint.upper), last - stride, last + stride);
-  };
-  // The simulator holds its targets back by an unknown 0 to 3 steps.
+  // The simulator holds its targets back by an unknown 0 to 3 steps, and leaves the maker's limits
+  // to the physics.
+  const std::vector<float> still(first.size());
   float least = unlimited;
   for (std::size_t delay = 0; delay <= 3; ++delay) {
+    Limiter limiter(env->scene().robot, loose);
+    limiter.start_at(first);
     float worst = 0;
     for (std::size_t step = 0; step + delay < simulated.size(); ++step) {
-      for (std::size_t joint = 0; joint < commanded[step].size(); ++joint) {
-        const float expected = reachable(simulated[step + delay][joint], commanded[step][joint],
-                                         env->scene().robot.joints[joint]);
-        worst = std::max(worst, std::abs(commanded[step + 1][joint] - expected));
-      }
+      std::vector<float> wanted = simulated[step + delay];
+      for (int joint = 0; joint < fr3_joints; ++joint)
+        wanted[joint] =
+            std::lerp(first[joint], wanted[joint], ramp(static_cast<float>(step), -1, 14));
+      limiter.move(wanted, {commanded[step], still}, env->scene().control_period);
+      for (std::size_t joint = 0; joint < first.size(); ++joint)
+        worst = std::max(worst, std::abs(commanded[step][joint] - limiter.targets()[joint]));
     }
     least = std::min(least, worst);
   }
@@ -151,18 +138,25 @@ TEST_CASE("the controller holds still on bad input, and then goes on where it wa
     spoil(bad, report);
     const Controller::Command command = controller.step(report, bad.now);
     CHECK(command.hold == why);
+    CHECK(!command.cause.empty());
     CHECK(copy_of(command.targets) == robot.positions);
   };
   holds(Hold::stale, [](IdealRobot&, RobotReport& report) { report.joints_time -= 0.2; });
   holds(Hold::stale, [](IdealRobot&, RobotReport& report) { report.depth_time -= 0.2; });
   holds(Hold::stale, [](IdealRobot&, RobotReport& report) { report.forces_time = NAN; });
+  holds(Hold::stale, [](IdealRobot&, RobotReport& report) { report.forces_time -= 1.1; });
   holds(Hold::not_finite, [](IdealRobot& bad, RobotReport&) { bad.positions[9] = NAN; });
   holds(Hold::not_finite, [](IdealRobot& bad, RobotReport&) { bad.forces[0] = INFINITY; });
   holds(Hold::implausible, [](IdealRobot& bad, RobotReport&) { bad.positions[0] = 90; });
   holds(Hold::blind, [](IdealRobot& bad, RobotReport&) { std::ranges::fill(bad.depth, NAN); });
+  for (const float depth : {700.F, 70.F, 0.0007F}) {
+    holds(Hold::depth_units,
+          [=](IdealRobot& bad, RobotReport&) { std::ranges::fill(bad.depth, depth); });
+  }
   const std::vector<float> resumed = copy_of(robot.obey(controller).targets);
+  // The arm starts again from rest.
   for (std::size_t joint = 0; joint < resumed.size(); ++joint)
-    CHECK(resumed[joint] == near(expected[joint], 1e-4));
+    CHECK(resumed[joint] == near(expected[joint], joint < fr3_joints ? 0.02 : 1e-4));
 
   robot.depth.pop_back();
   CHECK_THAT(refusal([&] { robot.obey(controller); }),
@@ -171,61 +165,173 @@ TEST_CASE("the controller holds still on bad input, and then goes on where it wa
              ContainsSubstring("needs the object's pose"));
 }
 
-TEST_CASE("no input makes the controller exceed a limit") {
-  const SafetyLimits limits{.margin = 0.03F,
-                            .arm_speed = 0.6F,
-                            .hand_speed = 1,
-                            .arm_step = 0.05F,
-                            .hand_step = 0.1F,
-                            .ramp_speed = 5};
-  Controller controller(catalog(), "pick_up:student", {.demo = "cube_turn", .safety = limits});
+TEST_CASE("an arm that was moved by hand is held where it is, until a reset") {
+  Controller controller(catalog(), "in_hand_translation:student");
+  IdealRobot robot(controller.scene().robot);
+  robot.get_ready(controller);
+  const float moved = robot.positions[2] += GENERATE(1.2F, -0.2F);
+  robot.now += 60;
+  if (GENERATE(true, false)) {
+    for (int step = 0; step < 20; ++step) {
+      REQUIRE(robot.obey(controller).hold == Hold::displaced);
+      REQUIRE(robot.positions[2] == moved);
+    }
+    CHECK_THROWS_AS(controller.start(), std::logic_error);
+  }
+  controller.reset();
+  CHECK(robot.obey(controller).hold == Hold::none);
+  CHECK(robot.positions[2] == near(moved, 1e-3));
+  robot.get_ready(controller);
+}
+
+TEST_CASE("a blocked arm stops the controller, which never asks for more than its effort") {
+  Controller controller(catalog(), "pick_up:student", {.demo = "cube_carry"});
   const Robot& model = controller.scene().robot;
   IdealRobot robot(model);
-  robot.obey(controller);
-  Random random(GENERATE(1, 2));
-  const auto wild = [&] {
-    const std::array values{NAN, INFINITY, -INFINITY, 3e38F, -1e9F, 0.F, 1e-40F, 900.F, 0.6F};
-    return values[random.below(values.size())];
-  };
-  double latest = robot.now;
-  int performed = 0;
-  int limited = 0;
-  for (int step = 0; step < 3000; ++step) {
-    const std::vector<float> before = robot.positions;
-    IdealRobot told = robot;
-    if (random.chance(0.2F)) told.positions = random_joint_positions(model, random);
-    for (std::vector<float>* values : {&told.positions, &told.speeds, &told.forces, &told.depth}) {
-      for (int count = random.chance(0.1F) ? 1 + std::ssize(*values) / 30 : 0; count > 0; --count)
-        (*values)[random.below(std::ssize(*values))] = wild();
+  if (GENERATE(true, false)) robot.prepare(controller);
+  const std::vector<float> stuck = robot.positions;
+  Controller::Command command;
+  for (int step = 0; step < 100 && command.hold == Hold::none; ++step) {
+    command = robot.obey(controller);
+    for (int joint = 0; joint < fr3_joints; ++joint) {
+      const Actuator& servo = model.actuators[joint];
+      REQUIRE(servo.kp * std::abs(command.targets[joint] - stuck[joint]) <= servo.effort);
+      robot.positions[joint] = stuck[joint];
     }
-    robot.now += random.uniform(-0.01F, 0.08F);
-    told.now = random.chance(0.02F) ? wild() : robot.now;
-    const Controller::Command command = controller.step(told.report(), told.now);
-    const double seconds = std::isfinite(told.now) ? std::clamp(told.now - latest, 0., 1. / 30) : 0;
-    if (std::isfinite(told.now)) latest = told.now;
-
-    bool within = true;
-    for (int joint = 0; const float target : command.targets) {
-      const bool arm = joint < 7;
-      const float lead = std::max(std::abs(before[joint] - told.positions[joint]),
-                                  arm ? limits.arm_step : limits.hand_step);
-      within = within && target >= model.joints[joint].lower + limits.margin &&
-               target <= model.joints[joint].upper - limits.margin &&
-               target >= model.actuators[joint].lower && target <= model.actuators[joint].upper &&
-               std::abs(target - before[joint]) <=
-                   (arm ? limits.arm_speed : limits.hand_speed) * seconds + 1e-6 &&
-               (target == before[joint] || std::abs(target - told.positions[joint]) <= lead + 1e-6);
-      ++joint;
-    }
-    REQUIRE(within);
-    robot.positions = copy_of(command.targets);
-    performed += command.phase == Phase::performing ? 1 : 0;
-    limited += command.limited ? 1 : 0;
-    if (command.phase == Phase::ready) controller.start();
-    if (command.phase == Phase::finished) controller.reset();
   }
-  CHECK(performed > 200);
-  CHECK(limited > 50);
+  CHECK(command.hold == Hold::blocked);
+  CHECK(command.phase == Phase::stopped);
+  CHECK_THAT(std::string(command.cause), ContainsSubstring("fr3_joint"));
+  CHECK(std::ranges::equal(command.targets.first(fr3_joints), std::span(stuck).first(fr3_joints)));
+}
+
+TEST_CASE("a ramp that would go through the table is refused") {
+  Controller controller(catalog(), "pick_up:student", {.demo = "cube_lift"});
+  const Robot& model = controller.scene().robot;
+  IdealRobot robot(model);
+  const auto lowest = [&] {
+    return std::ranges::min(link_poses(model, robot.positions), {},
+                            [](const Pose& pose) { return pose.position.z(); })
+               .position.z() -
+           workcell::table_height;
+  };
+  Random random;
+  int refused = 0;
+  int arrived = 0;
+  for (int trial = 0; trial < 60; ++trial) {
+    do {
+      std::copy_n(random_joint_positions(model, random).begin(), fr3_joints,
+                  robot.positions.begin());
+      robot.positions[1] = random.uniform(0.8F, 1.7F);  // Leaning down to the table.
+    } while (lowest() < -1e-6F);
+    controller.reset();
+    Controller::Command command;
+    float deepest = 0;
+    while (command.phase == Phase::homing) {
+      command = robot.obey(controller);
+      deepest = std::min(deepest, lowest());
+    }
+    REQUIRE(deepest > -1e-6F);
+    refused += command.hold == Hold::unsafe_ramp ? 1 : 0;
+    arrived += command.phase == Phase::approaching ? 1 : 0;
+  }
+  CHECK(refused > 0);
+  CHECK(arrived > 30);
+  CHECK(refused + arrived == 60);
+}
+
+TEST_CASE(
+    "an ordinary run is seldom limited, keeps to the FR3's acceleration, and can be repeated") {
+  const auto [task, demo] =
+      GENERATE(table<std::string, std::string>({{"pick_up", "cube_carry"},
+                                                {"tool_use", "hammer_strike"},
+                                                {"peg_insertion", "peg_square"},
+                                                {"in_hand_rotation", "brush_roll"}}));
+  Controller controller(catalog(), task + ":student", {.demo = demo});
+  StandIn robot(catalog(), controller, "simd");
+  prepare(controller, robot);
+  std::vector<std::vector<float>> targets;
+  std::size_t limited = 0;
+  for (Controller::Command command; command.phase != Phase::finished;) {
+    RobotReport report = robot.report();
+    report.forces_time -= 0.13 * static_cast<double>(targets.size() % 3);  // As the Sharpa's comes.
+    command = controller.step(report, robot.time());
+    REQUIRE(command.hold == Hold::none);
+    limited += command.limited ? 1 : 0;
+    targets.push_back(copy_of(command.targets));
+    robot.drive(command.targets);
+  }
+  CHECK(limited < targets.size() / 5);
+  float most = 0;
+  for (std::size_t step = 2; step < targets.size(); ++step) {
+    for (int joint = 0; joint < fr3_joints; ++joint) {
+      most = std::max(most, std::abs(targets[step][joint] - 2 * targets[step - 1][joint] +
+                                     targets[step - 2][joint]));
+    }
+  }
+  CHECK(most * square(30) <= 10);
+  controller.reset();
+  prepare(controller, robot);
+}
+
+TEST_CASE("a limit that binds is reported, and the demo waits for a slow arm") {
+  Controller controller(catalog(), "pick_up:student",
+                        {.demo = "cube_lift", .safety = {.arm_speed = 0.2F, .ramp_speed = 0.2F}});
+  IdealRobot robot(controller.scene().robot);
+  robot.prepare(controller);
+  int steps = 0;
+  int limited = 0;
+  for (Controller::Command command; command.phase != Phase::finished; ++steps) {
+    command = robot.obey(controller);
+    REQUIRE(command.hold == Hold::none);
+    limited += command.limited ? 1 : 0;
+  }
+  CHECK(limited > 30);
+  CHECK(steps > 120);  // It takes 107 at its own pace.
+}
+
+TEST_CASE("a RealSense's 640 x 480 millimetres give the targets that the small image does") {
+  const ControllerSettings settings{.demo = "cube_lift"};
+  Controller plain(catalog(), "pick_up:student", settings);
+  Controller raw(catalog(), "pick_up:student", settings);
+  StandIn first(catalog(), plain, "simd");
+  StandIn second(catalog(), raw, "simd");
+  prepare(plain, first);
+  prepare(raw, second);
+  std::vector<float> metres(320L * 240);
+  std::vector<std::uint16_t> millimetres(4 * metres.size());
+  for (int step = 0; step < 5; ++step) {
+    RobotReport report = first.report();
+    for (std::size_t pixel = 0; pixel < metres.size(); ++pixel) {
+      const auto whole =
+          static_cast<std::uint16_t>(std::lround(1000 * report.readings.depth[pixel]));
+      metres[pixel] = static_cast<float>(whole) / 1000;
+      // One pixel of each four has no return, and one sees past an edge.
+      std::uint16_t* corner = &millimetres[pixel / 320 * 1280 + pixel % 320 * 2];
+      corner[1] = corner[640] = whole;
+      corner[641] = whole == 0 ? 0 : 2500;
+    }
+    report.readings.depth = metres;
+    const std::vector<float> expected = copy_of(plain.step(report, first.time()).targets);
+    report.readings.depth = {};
+    report.depth_millimetres = millimetres;
+    const Controller::Command command = raw.step(report, first.time());
+    REQUIRE(command.hold == Hold::none);
+    CHECK(copy_of(command.targets) == expected);
+    first.drive(expected);
+  }
+}
+
+TEST_CASE("an object that starts in the hand has the same place there at every placement") {
+  std::vector<Vec3> places;
+  for (const std::uint64_t seed : {1, 2, 3}) {
+    const Controller controller(catalog(), "in_hand_translation:student", {.seed = seed});
+    const Robot& model = controller.scene().robot;
+    const State& start = controller.start_state();
+    const Pose palm = link_poses(model, start.joint_positions)[model.hands[0].palm];
+    places.push_back(palm.to_local(start.objects[workcell::object].pose.position));
+    CHECK((places.back() - places.front()).norm() < 5e-4F);
+  }
 }
 
 TEST_CASE("the example closes the loop on Bullet and lifts the cube") {
@@ -237,9 +343,14 @@ TEST_CASE("the example closes the loop on Bullet and lifts the cube") {
 TEST_CASE("bench times a student's controller and sensor") {
   const Json result =
       run_deft({"bench", "in_hand_translation:student", "--seconds", "0.01", "--json"}).json();
-  for (const char* part : {"controller_step", "own_sensor", "cloud_of_1055", "whole_image"})
-    CHECK(result[part]["p99_us"] >= result[part]["median_us"]);
-  CHECK(result["steps"] > 30);
+  const auto median = [&](const char* part) {
+    return result.at(part).at("median_us").get<double>();
+  };
+  for (const char* part : {"controller_step", "own_sensor", "cloud_of_1055", "whole_image"}) {
+    CHECK(median(part) > 0);
+    CHECK(result.at(part).at("p99_us").get<double>() > median(part));
+  }
+  CHECK(result.at("steps").get<int>() > 30);
 }
 
 }  // namespace deft::test

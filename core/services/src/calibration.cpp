@@ -1,141 +1,142 @@
 #include <fmt/format.h>
 
 #include <deft/kinematics.hpp>
-#include <deft/physics.hpp>
 #include <deft/services/calibration.hpp>
-#include <deft/services/demo.hpp>
 #include <deft/services/number_table.hpp>
-#include <deft/services/reference.hpp>
+#include <deft/threads.hpp>
 #include <nlohmann/json.hpp>
+
+#include "arm_rig.hpp"
+#include "target_timing.hpp"
 
 namespace deft {
 namespace {
 
-constexpr float sweep_amplitude = 0.3F;  // rad
-constexpr float sweep_frequency = 0.2F;  // Hz
-constexpr float least_travel = 0.05F;    // rad; a joint that moves less is not fitted.
-constexpr float widest_factor = 5;       // On the damping, either way.
-constexpr int candidates = 16;
+constexpr double least_travel = 0.05;  // rad; a joint that moves less is not fitted.
+constexpr double widest_factor = 5;    // On the damping, either way.
+/// An unusual timing must cut the squared error by this factor. Timing and damping are so alike in
+/// their effect that a smaller gain may come from what the model lacks.
+constexpr double evidence_for_unusual = 3;
 
-using Series = Eigen::ArrayXf;
+using Series = Eigen::ArrayXd;
 
-/// The robot alone, and its arm's actuators.
-struct Rig {
-  Rig(const Catalog& catalog, const std::string& name)
-      : scene{.robot = workcell::robot_on_arm(catalog, name),
-              .control_period = 1 / demo_rate,
-              .substeps = 4} {
-    for (int index = 0; const Actuator& servo : scene.robot.actuators) {
-      for (const Hand& hand : scene.robot.hands) {
-        const std::vector<int> above = joints_above(scene.robot, hand.palm);
-        if (std::ranges::count(above, servo.joint) > 0) arm.push_back(index);
-      }
-      ++index;
-    }
-    if (arm.empty()) throw InputError(fmt::format("robot '{}' has no arm", name));
-  }
-  [[nodiscard]] const Actuator& servo(int column) const {
-    return scene.robot.actuators[arm[column]];
-  }
-  [[nodiscard]] const Joint& joint(int column) const {
-    return scene.robot.joints[servo(column).joint];
-  }
-  [[nodiscard]] int size() const { return static_cast<int>(arm.size()); }
-
-  Scene scene;
-  std::vector<int> arm;
+/// A joint whose target moves.
+struct SweptJoint {
+  int column = 0;
+  Series targets, positions;
+  ServoModel model{};
 };
 
-/// A row per control step, and a column per arm joint. Each row's target acts after its position.
 struct SweepLog {
-  Matrix targets, positions;
+  Series times;
+  std::vector<SweptJoint> joints{};
+
+  [[nodiscard]] JointLog of(const SweptJoint& joint, const TargetTiming& timing) const {
+    return {times, joint.positions, held_targets(timing, joint.targets)};
+  }
 };
 
-SweepLog read_log(const Rig& rig, const Path& file) {
+Series read_series(const NumberTable& table, const std::string& heading) {
+  const std::vector<double> values = table.column(heading);
+  return Eigen::Map<const Series>(values.data(), std::ssize(values));
+}
+
+double travel(const Series& series) { return series.maxCoeff() - series.minCoeff(); }
+
+Series read_times(const NumberTable& table, const Path& file) {
   constexpr double shortest = 2;  // s
   constexpr double longest = 1800;
-  constexpr double widest_gap = 0.2;
-  const NumberTable table(file);
-  const std::vector<double> times = table.column("time_s");
-  for (std::size_t row = 1; row < times.size(); ++row) {
+  constexpr double widest_gap = 0.25;  // 5 Hz, with room for jitter.
+  Series times = read_series(table, "time_s");
+  for (Eigen::Index row = 1; row < times.size(); ++row) {
     if (times[row] <= times[row - 1] || times[row] > times[row - 1] + widest_gap)
-      table.fail(row, "time_s must rise, by at most 0.2 s a line");
+      table.fail(row, fmt::format("time_s must rise, by at most {} s a line", widest_gap));
   }
-  const double seconds = times.empty() ? 0 : times.back() - times.front();
+  const double seconds = times.size() == 0 ? 0 : travel(times);
   if (seconds < shortest || seconds > longest)
     throw InputError(
         fmt::format("{}: it lasts {:.1f} s, outside 2 to 1,800", file.string(), seconds));
+  return times;
+}
 
-  const auto steps = static_cast<int>(seconds * demo_rate);
-  SweepLog log{Matrix(steps, rig.size()), Matrix(steps, rig.size())};
+Series read_angles(const NumberTable& table, const Joint& joint, const char* ending) {
+  constexpr double most_overshoot = 0.1;
+  Series angles = read_series(table, joint.name + ending);
+  for (Eigen::Index row = 0; row < angles.size(); ++row) {
+    if (angles[row] < joint.lower - most_overshoot || angles[row] > joint.upper + most_overshoot)
+      table.fail(
+          row, fmt::format("{}{} is outside the joint's limits; give radians", joint.name, ending));
+  }
+  return angles;
+}
+
+/// What a joint accelerates while the others stand still.
+double inertia_at(const Robot& robot, const std::vector<float>& positions, int joint) {
+  const std::vector<Pose> poses = link_poses(robot, positions);
+  double total = robot.joints[joint].armature;
+  for (int link = 0; link < std::ssize(robot.links); ++link) {
+    const Inertia body = robot.links[link].inertia.moved(poses[link]);
+    const Eigen::Vector<float, 6> motion = jacobian(robot, poses, link, body.center).col(joint);
+    total += body.mass * motion.head<3>().squaredNorm() +
+             motion.tail<3>().dot(body.tensor * motion.tail<3>());
+  }
+  return total;
+}
+
+SweepLog read_log(const ArmRig& rig, const Path& file) {
+  const NumberTable table(file);
+  SweepLog log{read_times(table, file)};
+  std::vector<float> mean_pose(rig.robot.joints.size());
+  std::ranges::transform(rig.robot.joints, mean_pose.begin(), &Joint::rest);
   for (int column = 0; column < rig.size(); ++column) {
-    const Joint& joint = rig.joint(column);
-    for (const auto& [ending, into] :
-         {std::pair{"_target", &log.targets}, {"_position", &log.positions}}) {
-      const std::vector<double> values = table.column(joint.name + ending);
-      for (std::size_t row = 0; row < values.size(); ++row) {
-        if (values[row] < joint.lower - 0.1 || values[row] > joint.upper + 0.1)
-          table.fail(row, fmt::format("{}{} is outside the joint's limits; give radians",
-                                      joint.name, ending));
-      }
-      for (int step = 0; step < steps; ++step) {
-        const double time = times.front() + step / static_cast<double>(demo_rate);
-        const auto next = std::ranges::upper_bound(times, time) - times.begin();
-        (*into)(step, column) = static_cast<float>(
-            std::lerp(values[next - 1], values[next],
-                      (time - times[next - 1]) / (times[next] - times[next - 1])));
-      }
-    }
+    SweptJoint joint{column, read_angles(table, rig.joint(column), "_target"),
+                     read_angles(table, rig.joint(column), "_position")};
+    mean_pose[rig.servo(column).joint] = static_cast<float>(joint.positions.mean());
+    if (travel(joint.targets) >= least_travel) log.joints.push_back(std::move(joint));
+  }
+  if (log.joints.empty())
+    throw InputError(
+        fmt::format("{}: no joint's target moves {} rad", file.string(), least_travel));
+  for (SweptJoint& swept : log.joints) {
+    const Actuator& servo = rig.servo(swept.column);
+    const Joint& joint = rig.joint(swept.column);
+    swept.model = {servo.kp,      servo.kd,
+                   servo.effort,  inertia_at(rig.robot, mean_pose, servo.joint),
+                   joint.damping, joint.friction};
   }
   return log;
 }
 
-/// The positions that the log's targets give with each row of factors on the damping.
-std::vector<Matrix> replay(const Catalog& catalog, const Rig& rig, const SweepLog& log,
-                           const Matrix& factors) {
-  const Robot& robot = rig.scene.robot;
-  const auto copies = static_cast<int>(factors.rows());
-  const auto physics = catalog.make<Physics>("simd", {catalog, rig.scene, copies});
-  State start(rig.scene);
-  std::ranges::transform(robot.joints, start.joint_positions.begin(), &Joint::rest);
-  for (int column = 0; column < rig.size(); ++column)
-    start.joint_positions[rig.servo(column).joint] = log.positions(0, column);
-  update_links(robot, start);
-  Matrix targets(copies, robot.actuators.size());
-  for (int copy = 0; copy < copies; ++copy) {
-    Dynamics dynamics(rig.scene);
-    for (int column = 0; column < rig.size(); ++column)
-      dynamics.kd_scales[rig.arm[column]] = factors(copy, column);
-    physics->reset(copy, start, dynamics);
-    for (int index = 0; const Actuator& servo : robot.actuators)
-      targets(copy, index++) = start.joint_positions[servo.joint];
-  }
+struct Explanation {
+  TargetTiming timing;
+  std::vector<double> dampings{};
+  double cost = 0;
+};
 
-  std::vector<State> states(copies, start);
-  std::vector<Matrix> positions(copies, log.positions);
-  for (int step = 0; step + 1 < log.targets.rows(); ++step) {
-    targets(Eigen::placeholders::all, rig.arm) = log.targets.row(step).replicate(copies, 1);
-    for (int first = 0, size = physics->block_size(); first < copies; first += size) {
-      const auto count = static_cast<std::size_t>(std::min(size, copies - first));
-      physics->step(first / size, {&targets(first, 0), count * targets.cols()},
-                    std::span(states).subspan(first, count));
+/// The joints share their timing, and barely affect each other.
+Explanation explain(const SweepLog& log) {
+  std::vector<Explanation> all;
+  for (TargetTiming& timing : possible_timings(log.times)) all.push_back({std::move(timing)});
+  parallel_for(static_cast<int>(all.size()), [&](int index) {
+    Explanation& one = all[index];
+    for (const SweptJoint& joint : log.joints) {
+      const ServoFit fit = fit_damping(joint.model, log.of(joint, one.timing), 1.1 * widest_factor);
+      one.dampings.push_back(fit.kd);
+      one.cost += fit.squared_error * (one.timing.usual ? 1 : evidence_for_unusual);
     }
-    for (int copy = 0; copy < copies; ++copy) {
-      for (int column = 0; column < rig.size(); ++column)
-        positions[copy](step + 1, column) = states[copy].joint_positions[rig.servo(column).joint];
-    }
-  }
-  return positions;
+  });
+  return std::ranges::min(all, {}, &Explanation::cost);
 }
 
-/// The lag is the shift in time that best explains the difference; positive if the simulation is
-/// late.
-Json agreement(Series simulated, Series measured) {
-  const float error = std::sqrt((simulated - measured).square().mean());
+/// The lag is the shift in time that best explains the difference; positive if the model is late.
+Json agreement(const ServoModel& model, const JointLog& log) {
+  Series simulated = replay(model, log);
+  const double error = std::sqrt((simulated - log.positions).square().mean());
   simulated -= simulated.mean();
-  measured -= measured.mean();
+  const Series measured = log.positions - log.positions.mean();
   const Eigen::Index inner = measured.size() - 2;
-  const Series speed = (simulated.tail(inner) - simulated.head(inner)) * demo_rate / 2;
+  const Series speed = (simulated.tail(inner) - simulated.head(inner)) /
+                       (log.times.tail(inner) - log.times.head(inner));
   return {{"correlation", (simulated * measured).sum() /
                               std::sqrt(simulated.square().sum() * measured.square().sum())},
           {"lag_ms",
@@ -143,75 +144,33 @@ Json agreement(Series simulated, Series measured) {
           {"error_rad", error}};
 }
 
-/// The joints barely affect each other, so each searches its own range in the same replays.
-Matrix fit_factors(const Catalog& catalog, const Rig& rig, const SweepLog& log) {
-  constexpr int refinements = 3;
-  Matrix best = Matrix::Ones(1, rig.size());
-  float reach = std::log(widest_factor);
-  for (int round = 0; round < refinements; ++round, reach /= candidates / 4.F) {
-    const Matrix factors = Series::LinSpaced(candidates, -reach, reach).exp().matrix() * best;
-    Matrix errors(candidates, rig.size());
-    for (int copy = 0; const Matrix& positions : replay(catalog, rig, log, factors))
-      errors.row(copy++) = (positions - log.positions).colwise().squaredNorm();
-    for (int column = 0; column < rig.size(); ++column) {
-      Eigen::Index copy = 0;
-      errors.col(column).minCoeff(&copy);
-      best(0, column) = factors(copy, column);
-    }
-  }
-  return best;
-}
-
 }  // namespace
 
-Json write_sweep(const Catalog& catalog, const std::string& robot, const Path& out) {
-  check_output(out, {".csv"});
-  const Rig rig(catalog, robot);
-  const auto steps_each = static_cast<int>(std::lround(2 * demo_rate / sweep_frequency));
-  std::string text = "time_s";
-  for (int column = 0; column < rig.size(); ++column)
-    text += "," + rig.joint(column).name + "_target";
-  for (int step = 0; step <= steps_each * rig.size(); ++step) {
-    const float time = static_cast<float>(step) / demo_rate;
-    const float swing = sweep_amplitude * std::sin(2 * pi * sweep_frequency * time);
-    text += fmt::format("\n{:.6f}", step / static_cast<double>(demo_rate));
-    for (int column = 0; column < rig.size(); ++column)
-      text += fmt::format(",{:.6f}",
-                          rig.joint(column).rest + (step / steps_each == column ? swing : 0));
-  }
-  write_file(out, text + "\n");
-  return {{"out", out.string()},
-          {"seconds", static_cast<float>(steps_each * rig.size()) / demo_rate}};
-}
-
 Json calibrate_arm(const Catalog& catalog, const std::string& robot, const Path& log) {
-  const Rig rig(catalog, robot);
+  const ArmRig rig(catalog, robot);
   const SweepLog logged = read_log(rig, log);
-  const auto travel = [](const auto& column) { return column.maxCoeff() - column.minCoeff(); };
-  Matrix factors = Matrix::Ones(2, rig.size());
-  factors.row(1) = fit_factors(catalog, rig, logged);
-  const std::vector<Matrix> replays = replay(catalog, rig, logged, factors);
+  const Explanation best = explain(logged);
   Json joints = Json::object();
   Json damping = Json::object();
-  for (int column = 0; column < rig.size(); ++column) {
-    const std::string& name = rig.joint(column).name;
-    if (travel(logged.targets.col(column)) < least_travel) continue;
-    const float factor = factors(1, column);
-    if (travel(logged.positions.col(column)) < least_travel / 2 ||
-        std::max(factor, 1 / factor) > widest_factor) {
-      throw InputError(fmt::format(
-          "{}: no damping within a factor of {} explains {}; check its columns, and that the robot "
-          "ran with a stiffness of {}",
-          log.string(), widest_factor, name, rig.servo(column).kp));
+  for (std::size_t index = 0; index < logged.joints.size(); ++index) {
+    const SweptJoint& joint = logged.joints[index];
+    const std::string& name = rig.joint(joint.column).name;
+    ServoModel fitted = joint.model;
+    fitted.kd = best.dampings[index];
+    const double factor = fitted.kd / joint.model.kd;
+    if (travel(joint.positions) < least_travel / 2 ||
+        !(std::max(factor, 1 / factor) <= widest_factor)) {
+      throw InputError(
+          fmt::format("{}: no damping within a factor of {} explains {}; check its columns",
+                      log.string(), widest_factor, name));
     }
-    damping[name] = std::round(100.0 * factor * rig.servo(column).kd) / 100;
+    const JointLog motion = logged.of(joint, best.timing);
+    damping[name] = std::round(100 * fitted.kd) / 100;
     joints[name] = {{"damping", damping[name]},
                     {"factor", factor},
-                    {"before", agreement(replays[0].col(column), logged.positions.col(column))},
-                    {"after", agreement(replays[1].col(column), logged.positions.col(column))}};
+                    {"before", agreement(joint.model, motion)},
+                    {"after", agreement(fitted, motion)}};
   }
-  if (joints.empty())
-    throw InputError(fmt::format("{}: no joint's target moves {} rad", log.string(), least_travel));
   return {{"robot", robot}, {"joints", joints}, {"set", "damping=" + damping.dump()}};
 }
 

@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include <boost/algorithm/string/replace.hpp>
 #include <boost/algorithm/string/trim.hpp>
 #include <boost/tokenizer.hpp>
 #include <charconv>
@@ -9,20 +10,40 @@
 #include <sstream>
 
 namespace deft {
+namespace {
+
+/// Comments, and the line with which Excel names its separator.
+bool is_remark(std::string_view line) { return line.starts_with('#') || line.starts_with("sep="); }
+
+/// Whichever of those in use the last line has, since titles come before a table.
+char separator_of(const std::string& text) {
+  const std::size_t last = text.find_last_of("0123456789");
+  const std::size_t start = text.rfind('\n', last) + 1;
+  const std::string line = boost::trim_copy(text.substr(start, text.find('\n', last) - start));
+  for (const char mark : {';', '\t', '|'}) {
+    if (line.find(mark) != std::string::npos) return mark;
+  }
+  return ',';
+}
+
+}  // namespace
 
 NumberTable::NumberTable(const Path& file) : source_(file.string()) {
   constexpr std::size_t max_bytes = std::size_t{64} << 20U;
   std::string text = read_text(file, max_bytes);
   if (text.find('\0') != std::string::npos)
     throw InputError(source_ + ": not UTF-8 text; save it as that");
-  // Where the comma is the decimal mark, spreadsheets separate with semicolons.
-  const bool semicolons = text.find(';') < text.find('\n');
-  if (semicolons) std::ranges::replace(text, ',', '.');
-  const boost::escaped_list_separator<char> separator("", semicolons ? ";" : ",", "\"");
+  boost::replace_all(text, "\r\n", "\n");
+  std::ranges::replace(text, '\r', '\n');
+  const char mark = separator_of(text);
+  // Where the comma is the decimal mark, spreadsheets separate with semicolons or tabs.
+  if (mark != ',') std::ranges::replace(text, ',', '.');
+  const boost::escaped_list_separator<char> separator("", std::string(1, mark), "\"");
   std::istringstream lines(text);
   int number = 0;
   for (std::string line; std::getline(lines, line);) {
     ++number;
+    if (is_remark(line)) continue;
     std::vector<std::string> cells;
     for (const std::string& cell : boost::tokenizer(line, separator))
       cells.push_back(boost::trim_copy(cell));

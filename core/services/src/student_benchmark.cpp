@@ -49,6 +49,8 @@ Json benchmark_student(const Catalog& catalog, const std::string& policy,
         report.joints_time = report.forces_time = report.depth_time = now;
         step();
       }
+      if (command.hold != Controller::Hold::none)
+        throw std::runtime_error("the controller is holding still: " + std::string(command.cause));
       robot.drive(command.targets);
     }
   }

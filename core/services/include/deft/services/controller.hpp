@@ -1,8 +1,10 @@
 // Runs a student on a robot, with no simulator. docs/deployment.md walks through it.
 #pragma once
 
+#include <cstdint>
 #include <deft/services/safety.hpp>
 #include <deft/trained_policy.hpp>
+#include <memory>
 #include <optional>
 
 namespace deft {
@@ -23,6 +25,9 @@ struct RobotReport {
   double joints_time = 0;
   double forces_time = 0;
   double depth_time = 0;
+  /// In place of `readings.depth`. Either may be a whole number of times the student's image in
+  /// width and height, such as 640 x 480.
+  std::span<const std::uint16_t> depth_millimetres{};
 };
 
 class Controller {
@@ -33,21 +38,35 @@ class Controller {
     ready,        ///< Waiting for `start`.
     performing,
     finished,  ///< Keeping the last targets.
+    stopped,   ///< Holding still where the robot is, until `reset`.
   };
-  /// Why the last targets were repeated.
-  enum class Hold : unsigned char { none, stale, not_finite, implausible, blind };
+  /// Why the targets stand still. The last three stop the controller.
+  enum class Hold : unsigned char {
+    none,
+    stale,
+    not_finite,
+    implausible,
+    blind,
+    depth_units,
+    displaced,
+    blocked,
+    unsafe_ramp,
+  };
 
   struct Command {
     /// One for each actuator, valid until the next step. Empty until a report has been accepted.
     std::span<const float> targets;
     Phase phase = Phase::homing;
     Hold hold = Hold::none;
-    bool limited = false;  ///< Whether the safety limits changed what the student asked for.
+    bool limited = false;      ///< Whether the safety limits changed what the student asked for.
+    std::string_view cause{};  ///< The hold in words, valid until the next step.
   };
 
   /// `policy` is a student, as `read_policy` takes it. `catalog` must outlive the controller.
   Controller(const Catalog& catalog, const std::string& policy,
              const ControllerSettings& settings = {});
+  Controller(Controller&&) noexcept;
+  ~Controller();
 
   /// Call it once each Scene::control_period. Throws InputError if the report's sizes are wrong.
   Command step(const RobotReport& report, double now);
@@ -63,27 +82,40 @@ class Controller {
   [[nodiscard]] Options camera_options() const;
 
  private:
-  [[nodiscard]] Hold check(const RobotReport& report, double now) const;
-  void begin_ramp(std::span<const float> to);
-  void follow_ramp(float seconds);
-  Hold perform(const Readings& readings);
+  struct Parts;
+
+  Hold hold_for(Hold hold, std::string cause);
+  Hold stop_for(Hold hold, std::string cause);
+  Hold check_joints(const RobotReport& report);
+  Hold check_senses(const RobotReport& report, double now);
+  /// Returns whether the robot was moved away from its targets, which are then where it is.
+  bool take_joints(const RobotReport& report);
+  Hold advance(const RobotReport& report, double elapsed);
+  Hold follow_ramp(float seconds);
+  Hold perform(const RobotReport& report, double elapsed, float seconds);
+  Hold decide(const RobotReport& report);
+  [[nodiscard]] Limiter::Measured measured() const { return {positions_, speeds_}; }
 
   ControllerSettings settings_;
   TrainedPolicy student_;
   std::unique_ptr<Env> env_;
   Limiter limiter_;
+  std::unique_ptr<Parts> parts_;
   State start_, state_;
   Random random_;
 
   Phase phase_ = Phase::homing;
+  Hold stop_ = Hold::none;  // Why the phase is `stopped`.
+  std::string cause_;
+  bool limited_ = false;
+  bool just_reset_ = true;  // No joints have been accepted since.
   std::optional<double> latest_time_;
-  std::vector<float> ramp_from_, ramp_to_;  // The first is empty until the ramp has begun.
-  float ramp_seconds_ = 0;
-  float ramp_elapsed_ = 0;
+  double joints_time_ = 0;  // Of those last accepted.
+  double frame_due_ = 0;    // s since the demo's next frame was.
   int steps_ = 0;
   Matrix observation_, action_;
-  std::vector<float> wanted_;
-  std::vector<float> measured_;  ///< The positions of the driven joints.
+  std::vector<float> asked_, wanted_;      // By the student, and of the limiter.
+  std::vector<float> positions_, speeds_;  // Of the driven joints.
 };
 
 }  // namespace deft
