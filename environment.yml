@@ -20,8 +20,10 @@ dependencies:
   - libprotobuf=7.35
   - assimp=6
   - libcoacd=1
+  - openvdb=13
   - meshoptimizer=1
   - urdfdom=5
+  - tinyxml2=11
 # ./run adds each of these the first time that it is needed.
 # extra video: ffmpeg=8
 # extra vision: libopencv=5

@@ -11,6 +11,8 @@ std::shared_ptr<RTCDeviceTy> start_embree();
 /// A scene of one mesh, ready for rays or for placing in another.
 std::shared_ptr<RTCSceneTy> scene_of(RTCDevice device, const TriangleMesh& mesh);
 
+Vec3 nearest_on_triangle(const Vec3& point, const std::array<Vec3, 3>& corners);
+
 /// Casts rays at one mesh, in its own frame, from any thread. Copies share the mesh.
 class MeshRays {
  public:
@@ -22,6 +24,10 @@ class MeshRays {
   explicit MeshRays(const TriangleMesh& mesh);
 
   [[nodiscard]] Hit cast(const Vec3& origin, const Vec3& direction, float from, float limit) const;
+  /// How many times the mesh, if closed, wraps the point: 1 inside a plain solid and 0 outside.
+  [[nodiscard]] int winding_number(const Vec3& point) const;
+  /// The mesh's nearest point. It must have a triangle.
+  [[nodiscard]] Vec3 nearest(const Vec3& point) const;
 
  private:
   std::shared_ptr<RTCDeviceTy> device_;  // It must outlive the scene.

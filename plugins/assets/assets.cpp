@@ -20,6 +20,7 @@ void require_convex(const std::vector<TriangleMesh>& parts) {
       throw InputError(fmt::format("part {} has over {} triangles, the limit for a convex part",
                                    number, max_part_triangles));
     }
+    if (is_flat(part)) throw InputError(fmt::format("part {} of the mesh is flat", number));
     for (const auto& plane : face_planes(part)) {
       for (const Vec3& vertex : part.vertices) {
         if (plane.signedDistance(vertex) > tolerance)
@@ -32,19 +33,21 @@ void require_convex(const std::vector<TriangleMesh>& parts) {
 
 class Assets : public MeshLoader {
  public:
-  [[nodiscard]] std::vector<TriangleMesh> read(const Path& file, float scale) const override {
-    return read_mesh(file, scale);
+  [[nodiscard]] std::vector<TriangleMesh> read(const Path& file, float scale,
+                                               std::vector<std::string>* repairs) const override {
+    return read_mesh(file, scale, repairs);
   }
 
-  [[nodiscard]] std::vector<Vec3> read_vertices(const Path& file) const override {
-    return assets::read_vertices(file);
+  [[nodiscard]] TriangleMesh read_triangles(const Path& file) const override {
+    return assets::read_triangles(file);
   }
 
   [[nodiscard]] Object make_object(const std::vector<TriangleMesh>& parts, float mass,
                                    bool convex) const override {
     if (convex) require_convex(parts);
+    auto [surface, unit] = enclosed_by(joined(parts), /*parts_may_touch=*/convex);
     auto solid = std::make_shared<Solid>();
-    for (const TriangleMesh& part : parts) solid->surface.append(part);
+    solid->surface = std::move(surface);
     const std::vector<TriangleMesh> pieces = convex ? parts : convex_pieces(solid->surface);
     // CoACD's hulls can have thousands of points, and GJK visits them all.
     constexpr float hull_tolerance = 1e-4F;  // m
@@ -53,7 +56,6 @@ class Assets : public MeshLoader {
                                     : Solid{{}, {piece.vertices}, {}}.outline(hull_tolerance));
     }
     solid->grid = std::make_shared<DistanceGrid>(distance_grid(pieces));
-    const Inertia unit = unit_inertia(solid->surface);
     return {.inertia = {mass, unit.center, unit.tensor * (mass / unit.mass)}, .solid = solid};
   }
 };

@@ -1,5 +1,6 @@
 // The distance grid of a union of convex pieces. Signs come from the pieces' planes, so they are
 // exact whatever holes the scan had.
+#include <mesh_rays.hpp>
 #include <utility>
 
 #include "assets.hpp"
@@ -13,24 +14,6 @@ constexpr float finest_spacing = 0.0025F;  // m
 constexpr float most_nodes = 600'000;
 /// Nodes this near a piece count as inside it, m, so that the cuts between pieces are no surface.
 constexpr float seam = 0.0003F;
-
-float squared_to_segment(const Vec3& from_start, const Vec3& along) {
-  const float t = std::clamp(from_start.dot(along) / (along.squaredNorm() + 1e-20F), 0.F, 1.F);
-  return (from_start - t * along).squaredNorm();
-}
-
-float distance_to_triangle(const Vec3& point, const std::array<Vec3, 3>& corners) {
-  const Vec3 normal = (corners[1] - corners[0]).cross(corners[2] - corners[0]);
-  float least = unlimited;
-  for (int k = 0; k < 3; ++k) {
-    const Vec3 edge = corners[(k + 1) % 3] - corners[k];
-    const Vec3 offset = point - corners[k];
-    if (edge.cross(offset).dot(normal) <= 0)
-      least = std::min(least, squared_to_segment(offset, edge));
-  }
-  if (least < unlimited) return std::sqrt(least);
-  return std::abs(normal.dot(point - corners[0])) / normal.norm();
-}
 
 /// Gives each node the source that costs it least, by passing sources on between neighbours.
 class Spreader {
@@ -151,7 +134,7 @@ DistanceGrid distance_grid(const std::vector<TriangleMesh>& pieces) {
     });
   }
   const auto to_triangle = [&](const Vec3& point, int source) {
-    return distance_to_triangle(point, triangles[source]);
+    return (point - nearest_on_triangle(point, triangles[source])).norm();
   };
   for (int source = 0; source < std::ssize(triangles); ++source) {
     const auto& [a, b, c] = triangles[source];

@@ -2,7 +2,6 @@
 #include <coacd/coacd.h>
 #include <fmt/format.h>
 #include <fmt/ranges.h>
-#include <meshoptimizer.h>
 
 #include <boost/hash2/sha2.hpp>
 #include <deft/error.hpp>
@@ -16,26 +15,23 @@ namespace {
 
 constexpr const char* cache_format = "deft.hulls";
 /// Part of each cache key: raise it with any change to what `decompose` returns.
-constexpr int method_version = 1;
+constexpr int method_version = 2;
 constexpr std::size_t working_triangles = 1600;  // CoACD's time grows with their number.
 constexpr double concavity = 0.006;              // m
 
-coacd::Mesh simplified(const TriangleMesh& mesh) {
-  std::vector<unsigned> corners;
-  for (const auto& triangle : mesh.triangles)
-    corners.insert(corners.end(), triangle.begin(), triangle.end());
-  constexpr float most_error = 0.01F;  // Of the mesh's size.
-  corners.resize(meshopt_simplify(corners.data(), corners.data(), corners.size(),
-                                  mesh.vertices.front().data(), mesh.vertices.size(), sizeof(Vec3),
-                                  std::min(corners.size(), 3 * working_triangles), most_error));
-  std::vector<Vec3> used(mesh.vertices.size());
-  used.resize(meshopt_optimizeVertexFetch(used.front().data(), corners.data(), corners.size(),
-                                          mesh.vertices.data(), used.size(), sizeof(Vec3)));
-  coacd::Mesh result;
-  for (const Vec3& vertex : used) result.vertices.push_back({vertex.x(), vertex.y(), vertex.z()});
-  result.indices.resize(corners.size() / 3);
-  for (std::size_t at = 0; at < corners.size(); ++at)
-    result.indices[at / 3][at % 3] = static_cast<int>(corners[at]);
+coacd::Mesh working_copy(const TriangleMesh& mesh) {
+  constexpr float flat = 0.002F;       // Of the mesh's size: less is no feature of a hull.
+  constexpr float most_error = 0.01F;  // Likewise.
+  TriangleMesh light = mesh;
+  if (mesh.triangles.size() > working_triangles) {
+    // Stopping at the number would leave a flat face in slivers, on which CoACD fails.
+    light = simplified(mesh, 0, flat);
+    if (light.triangles.size() > working_triangles)
+      light = simplified(mesh, working_triangles, most_error);
+  }
+  coacd::Mesh result{{}, light.triangles};
+  for (const Vec3& vertex : light.vertices)
+    result.vertices.push_back({vertex.x(), vertex.y(), vertex.z()});
   return result;
 }
 
@@ -46,7 +42,7 @@ std::vector<TriangleMesh> decompose(const TriangleMesh& mesh) {
   const double threshold = std::clamp(2 * concavity / mesh.bounds().sizes().maxCoeff(), 0.08, 0.12);
   std::vector<TriangleMesh> pieces;
   for (const coacd::Mesh& hull :
-       coacd::CoACD(simplified(mesh), threshold, /*max_convex_hull=*/-1, "auto",
+       coacd::CoACD(working_copy(mesh), threshold, /*max_convex_hull=*/-1, "auto",
                     /*prep_resolution=*/60, /*sample_resolution=*/1000, /*mcts_nodes=*/10,
                     /*mcts_iteration=*/30, /*mcts_max_depth=*/2)) {
     TriangleMesh piece{{}, hull.indices};
@@ -59,14 +55,17 @@ std::vector<TriangleMesh> decompose(const TriangleMesh& mesh) {
   return pieces;
 }
 
+/// Empty if the user has no home to keep it in.
 Path cache_folder() {
   const auto variable = [](const char* name) {
     const char* value = std::getenv(name);
     return Path(value == nullptr ? "" : value);
   };
   if (Path own = variable("DEFT_CACHE"); !own.empty()) return own;
-  const Path shared = variable("XDG_CACHE_HOME");
-  return (shared.empty() ? variable("HOME") / ".cache" : shared) / "deft";
+  for (const Path& shared : {variable("XDG_CACHE_HOME"), variable("HOME") / ".cache"}) {
+    if (shared.is_absolute()) return shared / "deft";
+  }
+  return {};
 }
 
 std::string cache_key(const TriangleMesh& mesh) {
@@ -103,7 +102,9 @@ void write_cached(const Path& path, const std::vector<TriangleMesh>& pieces) {
 }  // namespace
 
 std::vector<TriangleMesh> convex_pieces(const TriangleMesh& mesh) {
-  const Path path = cache_folder() / (cache_key(mesh) + ".safetensors");
+  const Path folder = cache_folder();
+  if (folder.empty()) return decompose(mesh);
+  const Path path = folder / (cache_key(mesh) + ".safetensors");
   std::vector<TriangleMesh> pieces = read_cached(path);
   if (pieces.empty()) {
     pieces = decompose(mesh);

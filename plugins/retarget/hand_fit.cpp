@@ -30,6 +30,28 @@ int keypoint_count(const Hand& hand) {
   return static_cast<int>(count);
 }
 
+/// A lattice over the shape's inner box. Balls too small to fill a box stand on its faces only, and
+/// further apart, as there would otherwise be thousands.
+std::vector<Vec3> ball_centers(const Shape& shape) {
+  constexpr float least_spacing = 0.004F;  // m
+  const float filling = 0.7F * shape.radius;
+  const float sparse = std::max(2 * least_spacing, shape.bounding_radius() / 6);
+  const bool hollow = shape.dimensions() >= 2 && filling < sparse;
+  const float spacing = hollow ? sparse : std::max(filling, least_spacing);
+  const Eigen::Vector3i steps = (2 * shape.half_extents / spacing).array().ceil().cast<int>();
+  const Eigen::Vector3i count = steps.array() + 1;
+  std::vector<Vec3> centers;
+  for (int index = 0; index < count.prod(); ++index) {
+    const Eigen::Vector3i cell(index % count.x(), index / count.x() % count.y(),
+                               index / (count.x() * count.y()));
+    if (hollow && (cell.array() > 0 && cell.array() < steps.array()).all()) continue;
+    const Vec3 share =
+        (2 * cell - steps).cast<float>().cwiseQuotient(steps.cwiseMax(1).cast<float>());
+    centers.push_back(shape.pose * Vec3(share.cwiseProduct(shape.half_extents)));
+  }
+  return centers;
+}
+
 }  // namespace
 
 HandFit::HandFit(const Scene& scene, const Arm& arm)
@@ -47,20 +69,10 @@ HandFit::HandFit(const Scene& scene, const Arm& arm)
   lower_.head(arm.size()) = arm.lower();
   upper_.head(arm.size()) = arm.upper();
 
-  for (int link = 0; Cover& cover : covers_) {
+  for (int link = 0; Cover & cover : covers_) {
     if (joints_above(robot_, link++).empty()) continue;
     for (const Shape& shape : robot_.links[link - 1].shapes) {
-      const float spacing = std::max(0.7F * shape.radius, 0.004F);
-      const Eigen::Vector3i steps = (2 * shape.half_extents / spacing).array().ceil().cast<int>();
-      const Eigen::Vector3i count = steps.array() + 1;
-      for (int index = 0; index < count.prod(); ++index) {
-        const Eigen::Vector3i cell(index % count.x(), index / count.x() % count.y(),
-                                   index / (count.x() * count.y()));
-        const Vec3 share =
-            (2 * cell - steps).cast<float>().cwiseQuotient(steps.cwiseMax(1).cast<float>());
-        cover.balls.push_back(
-            {shape.pose * Vec3(share.cwiseProduct(shape.half_extents)), shape.radius});
-      }
+      for (const Vec3& center : ball_centers(shape)) cover.balls.push_back({center, shape.radius});
     }
     cover.bound = {Vec3::Zero(), 0};
     for (const Ball& ball : cover.balls) cover.bound.center += ball.center / cover.balls.size();
@@ -103,24 +115,23 @@ void HandFit::touch(const Goal& goal, Equations& equations) const {
     const int pad = hand_.fingers[index].pad;
     if (weight == 0 || covers_[pad].balls.empty()) continue;
     SurfaceDistance nearest{unlimited};
-    Vec3 point = Vec3::Zero();
+    Ball touching{Vec3::Zero(), 0};
     for (const auto& [local, radius] : covers_[pad].balls) {
       const Vec3 center = equations.pose(pad) * local;
       const auto [length, normal] = from_object(goal.human.object, center);
       if (length - radius >= nearest.distance) continue;
       nearest = {length - radius, normal};
-      point = center;
+      touching = {center, radius};
     }
     // On a thin wall, the pad must be on the same side as the human's.
     const Vec3 human_pad =
         (goal.human.hand[hand_point(index, 2)] + goal.human.hand[hand_point(index, 3)]) / 2;
     if (const SurfaceDistance human = from_object(goal.human.object, human_pad);
         human.normal.dot(nearest.normal) < -0.3F) {
-      nearest = {
-          human.normal.dot(point - human_pad) + human.distance - covers_[pad].balls[0].radius,
-          human.normal};
+      nearest = {human.normal.dot(touching.center - human_pad) + human.distance - touching.radius,
+                 human.normal};
     }
-    equations.close_gap(pad, point, nearest.normal, nearest.distance,
+    equations.close_gap(pad, touching.center, nearest.normal, nearest.distance,
                         weight * touch_weight * 2 * finger_weights[index] / count);
   }
 }

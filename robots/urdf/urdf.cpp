@@ -9,8 +9,6 @@
 namespace deft::urdf_robot {
 namespace {
 
-constexpr int description_version = 1;
-
 Options read_description(const Path& file) {
   if (file.extension() != ".json")
     return Options(Json{{"urdf", file.filename().string()}}, file.string());
@@ -42,11 +40,13 @@ void add_couplings(Robot& robot, const Options& couplings) {
 class UrdfRobot : public DescribedRobot {
  public:
   explicit UrdfRobot(const Context& context) {
-    const Path file = context.options.text("file", "");
-    if (file.empty())
+    const Path named = context.options.text("file", "");
+    if (named.empty())
       throw InputError("in place of 'urdf', name a .urdf file or its .json description");
+    const Path file = source = robot_source(named);
     const Options options = read_description(file);
-    if (options.integer("version", description_version, positive) > description_version)
+    options.ignore("checksum");
+    if (options.integer("version", robot_description_version, positive) > robot_description_version)
       options.fail("version", "it was written by a later deft");
     const Path folder = std::filesystem::absolute(file).parent_path();
     std::map<std::string, Path> packages;
@@ -55,7 +55,6 @@ class UrdfRobot : public DescribedRobot {
     const Path urdf = (folder / options.text("urdf", "")).lexically_normal();
 
     Model model = read_urdf(context.catalog, urdf, packages);
-    model.robot.name = std::filesystem::canonical(file).string();
     model.robot.feels_gravity = options.flag("gravity", false);
     const float friction = options.number("friction", 1, {0, 10});
     for (Link& link : model.robot.links) link.friction = friction;
@@ -66,16 +65,19 @@ class UrdfRobot : public DescribedRobot {
       throw InputError(fmt::format("{}: {}", file.string(), error.what()));
     }
     repair_inertias(model);
-    const int palm = read_palm(model, options);
-    fit_shapes(model, palm);
+    survey(model);
+    add_hand(model, options);
     add_servos(model, options);
-    if (palm >= 0) add_hand(model, palm, options);
     options.reject_unknown();
+    fit_shapes(model);
     list_collisions(model);
 
     static_cast<Robot&>(*this) = std::move(model.robot);
+    name = std::filesystem::canonical(file).string();
     repairs = std::move(model.repairs);
+    shape_errors = std::move(model.shape_errors);
     description = options.json();
+    description.erase("checksum");
     description["urdf"] = urdf.string();
     for (const auto& [package, place] : packages) description["packages"][package] = place.string();
   }

@@ -49,14 +49,14 @@ std::size_t occurrences(std::string_view text, std::string_view part) {
   return count;
 }
 
-urdf::ModelInterfaceSharedPtr parse(const std::string& text) {
+urdf::ModelInterfaceSharedPtr parse(const std::string& text, std::vector<std::string>& repairs) {
   // urdfdom frees a chain of links by recursion, so a huge one must not reach it.
   if (occurrences(text, "<link") > 4 * max_links)
     throw InputError(fmt::format("it has over {} links, which is the limit", max_links));
   static std::mutex logging;
   const std::scoped_lock lock(logging);
   FirstError error;
-  auto model = urdf::parseURDF(text);
+  auto model = urdf::parseURDF(mended_urdf(text, repairs));
   if (model && error.message.empty()) return model;
   const char* hint = "";
   if (text.find("<xacro:") != std::string::npos) hint = ". Expand it with xacro first";
@@ -84,6 +84,16 @@ Inertia inertia_from(const urdf::Inertial& given) {
       pose_of(given.origin));
 }
 
+void require_metres(const Geometry& geometry) {
+  constexpr float largest = 10;  // m
+  for (const auto& [points, radius] : geometry.lumps()) {
+    if (std::ranges::any_of(points,
+                            [&](const Vec3& point) { return !(point.norm() + radius < largest); }))
+      throw InputError(
+          R"(its geometry is over 10 m across; a mesh in millimetres needs scale="0.001 0.001 0.001")");
+  }
+}
+
 class Reader {
  public:
   Reader(const Catalog& catalog, const Path& file, const std::map<std::string, Path>& packages)
@@ -91,14 +101,15 @@ class Reader {
         folder_(std::filesystem::absolute(file).parent_path()),
         packages_(packages) {}
 
-  Model read(const urdf::ModelInterface& source) {
+  Model read(const std::string& text) {
+    const urdf::ModelInterfaceSharedPtr parsed = parse(text, model_.repairs);
+    const urdf::ModelInterface& source = *parsed;
+    model_.robot.name = source.getName();
     if (source.links_.size() > max_links)
       throw InputError(fmt::format("it has over {} links, which is the limit", max_links));
-    visual_only_ = std::ranges::all_of(
-        source.links_, [](const auto& link) { return link.second->collision_array.empty(); });
-    if (visual_only_ && std::ranges::any_of(source.links_, [](const auto& link) {
-          return !link.second->visual_array.empty();
-        }))
+    // Mending has left visual geometry only if there is no other.
+    if (std::ranges::any_of(source.links_,
+                            [](const auto& link) { return !link.second->visual_array.empty(); }))
       model_.repairs.emplace_back("no link has collision geometry, so the visual geometry is used");
     add(*source.getRoot(), -1);
     for (const auto& [name, link] : source.links_) {
@@ -137,11 +148,12 @@ class Reader {
       constexpr float farthest = 100;  // m
       if (!(link.origin.position.norm() < farthest && link.origin.orientation.coeffs().allFinite()))
         throw InputError("its origin is over 100 m from its parent's; URDF lengths are in metres");
-      auto& lumps = model_.geometry.emplace_back();
-      for (const auto& part : source.collision_array) lumps.push_back(lump_of(*part));
-      for (const auto& part : source.visual_array) {
-        if (visual_only_) lumps.push_back(lump_of(*part));
-      }
+      Geometry& geometry = model_.geometry.emplace_back();
+      for (const auto& part : source.collision_array)
+        geometry.add(geometry_from(*part->geometry), pose_of(part->origin));
+      for (const auto& part : source.visual_array)
+        geometry.add(geometry_from(*part->geometry), pose_of(part->origin));
+      require_metres(geometry);
     } catch (const InputError& error) {
       throw InputError(fmt::format("link '{}': {}", source.name, error.what()));
     }
@@ -186,47 +198,30 @@ class Reader {
     return joint;
   }
 
-  template <class Part>
-  Lump lump_of(const Part& part) {
-    Lump lump = lump_from(*part.geometry);
-    constexpr float largest = 10;  // m
-    const Pose origin = pose_of(part.origin);
-    for (Vec3& point : lump.points) {
-      point = origin * point;
-      if (!(point.norm() + std::abs(lump.radius) < largest))
-        throw InputError(
-            "its geometry is over 10 m across; a mesh in millimetres needs scale=\"0.001 0.001 "
-            "0.001\"");
+  /// A primitive with no size, which some files use to mark a frame, is nothing.
+  Geometry geometry_from(const urdf::Geometry& source) {
+    const auto solid = [](const Shape& shape) {
+      const bool has_size = shape.radius != 0 || shape.dimensions() >= 2;
+      return has_size ? Geometry{.primitives = {shape}} : Geometry{};
+    };
+    const auto size = [](double length) { return static_cast<float>(std::abs(length)); };
+    if (const auto* sphere = dynamic_cast<const urdf::Sphere*>(&source))
+      return solid(Shape::sphere(Vec3::Zero(), size(sphere->radius)));
+    if (const auto* box = dynamic_cast<const urdf::Box*>(&source))
+      return solid(Shape::box(vector_of(box->dim).cwiseAbs()));
+    if (const auto* capsule = dynamic_cast<const urdf::Capsule*>(&source))
+      return solid({{}, {0, 0, size(capsule->length) / 2}, size(capsule->radius)});
+    if (const auto* cylinder = dynamic_cast<const urdf::Cylinder*>(&source)) {
+      if (size(cylinder->radius) == 0) return {};
+      return {.cylinders = {{{}, size(cylinder->radius), size(cylinder->length)}}};
     }
-    return lump;
-  }
-
-  Lump lump_from(const urdf::Geometry& geometry) {
-    if (const auto* sphere = dynamic_cast<const urdf::Sphere*>(&geometry))
-      return {{Vec3::Zero()}, static_cast<float>(sphere->radius)};
-    if (const auto* box = dynamic_cast<const urdf::Box*>(&geometry))
-      return {Shape::box(vector_of(box->dim).cwiseAbs()).corners()};
-    if (const auto* capsule = dynamic_cast<const urdf::Capsule*>(&geometry)) {
-      const Vec3 end = vector_of({0, 0, capsule->length / 2});
-      return {{end, -end}, static_cast<float>(capsule->radius)};
-    }
-    Lump lump;
-    if (const auto* cylinder = dynamic_cast<const urdf::Cylinder*>(&geometry)) {
-      constexpr int sides = 24;
-      const Vec3 rim = vector_of({cylinder->radius, 0, cylinder->length / 2});
-      for (int side = 0; side < sides; ++side) {
-        const Vec3 point = rotation(Vec3::UnitZ(), 2 * pi * static_cast<float>(side) / sides) * rim;
-        lump.points.insert(lump.points.end(), {point, -point});
-      }
-      return lump;
-    }
-    const auto& mesh = dynamic_cast<const urdf::Mesh&>(geometry);
+    const auto& mesh = dynamic_cast<const urdf::Mesh&>(source);
     const Path file = locate(mesh.filename);
     if (!meshes_.contains(file))
-      meshes_[file] = catalog_.make<MeshLoader>("assimp")->read_vertices(file);
-    for (const Vec3& point : meshes_[file])
-      lump.points.emplace_back(point.cwiseProduct(vector_of(mesh.scale)));
-    return lump;
+      meshes_[file] = catalog_.make<MeshLoader>("assimp")->read_triangles(file);
+    Geometry geometry{.mesh = meshes_[file]};
+    for (Vec3& vertex : geometry.mesh.vertices) vertex = vertex.cwiseProduct(vector_of(mesh.scale));
+    return geometry;
   }
 
   /// A package is a folder of its name at or beside the URDF or a folder above it. Failing that,
@@ -257,8 +252,7 @@ class Reader {
   const std::map<std::string, Path>& packages_;
   Model model_;
   std::set<std::string> reached_;
-  std::map<Path, std::vector<Vec3>> meshes_;
-  bool visual_only_ = false;
+  std::map<Path, TriangleMesh> meshes_;
 };
 
 }  // namespace
@@ -267,7 +261,7 @@ Model read_urdf(const Catalog& catalog, const Path& file,
                 const std::map<std::string, Path>& packages) {
   const std::string text = read_text(file, max_urdf_bytes);
   try {
-    return Reader(catalog, file, packages).read(*parse(text));
+    return Reader(catalog, file, packages).read(text);
   } catch (const InputError& error) {
     throw InputError(fmt::format("{}: {}", file.string(), error.what()));
   }

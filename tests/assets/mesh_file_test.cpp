@@ -3,6 +3,7 @@
 #include <deft/random.hpp>
 #include <deft/services/assets.hpp>
 
+#include "mesh_text.hpp"
 #include "support/support.hpp"
 
 namespace deft::test {
@@ -10,15 +11,6 @@ namespace {
 
 Vec3 brick_size() { return {0.04F, 0.06F, 0.1F}; }
 Pose brick_pose() { return {{0.01F, -0.02F, 0.3F}, rotation(Vec3(0.3F, 0.2F, -0.5F))}; }
-
-std::string as_obj(const TriangleMesh& mesh, const std::string& line_end = "\n") {
-  std::string text;
-  for (const Vec3& v : mesh.vertices)
-    text += fmt::format("v {} {} {}{}", v.x(), v.y(), v.z(), line_end);
-  for (const auto& [a, b, c] : mesh.triangles)
-    text += fmt::format("f {} {} {}{}", a + 1, b + 1, c + 1, line_end);
-  return text;
-}
 
 template <class Value>
 std::string bytes_of(const Value* values, std::size_t count = 1) {
@@ -92,15 +84,15 @@ TEST_CASE("a brick has its closed-form inertia in every format, and as people sa
   const TemporaryFolder folder;
   const Inertia expected = Inertia::solid_box(0.3F, brick_size()).moved(brick_pose());
   for (const auto& [name, bytes] :
-       std::map<std::string, std::string>{{"a.obj", as_obj(clean)},
+       std::map<std::string, std::string>{{"a.obj", as_obj({clean})},
                                           {"a.STL", as_stl(clean)},
                                           {"a.ply", as_ply(clean)},
                                           {"a.glb", brick_glb()},
-                                          {"windows.obj", "\xEF\xBB\xBF" + as_obj(clean, "\r\n")},
-                                          {"mm.obj", as_obj(millimetres)},
-                                          {"holed.obj", as_obj(holed)},
-                                          {"inside out.obj", as_obj(inside_out)},
-                                          {"flipped.obj", as_obj(one_flipped)}}) {
+                                          {"windows.obj", "\xEF\xBB\xBF" + as_obj({clean}, "\r\n")},
+                                          {"mm.obj", as_obj({millimetres})},
+                                          {"holed.obj", as_obj({holed})},
+                                          {"inside out.obj", as_obj({inside_out})},
+                                          {"flipped.obj", as_obj({one_flipped})}}) {
     CAPTURE(name);
     write_file(folder / name, bytes);
     const Object brick =
@@ -147,7 +139,7 @@ TEST_CASE("a concave mesh keeps its hollow, and its hulls are cached by content"
     if (k < 4)
       corner.triangles.insert(corner.triangles.end(), {{0, k + 2, k + 1}, {6, 7 + k, 8 + k}});
   }
-  write_file(folder / "l.obj", as_obj(corner));
+  write_file(folder / "l.obj", as_obj({corner}));
   CHECK_THAT(refusal([&] { load_object(folder / "l.obj", 1, /*convex=*/true); }),
              ContainsSubstring("part 1 of the mesh is not convex"));
 
@@ -164,6 +156,23 @@ TEST_CASE("a concave mesh keeps its hollow, and its hulls are cached by content"
   CHECK((load_object(folder / "renamed.obj", 1, /*convex=*/false).solid->hulls ==
          first.solid->hulls));
   unsetenv("DEFT_CACHE");
+}
+
+TEST_CASE("with no home, no cache lands in the working folder") {
+  const TemporaryFolder folder;
+  write_file(folder / "brick.obj", as_obj({box_mesh(Vec3::Constant(0.05F))}));
+  Json demo = read_json(DEFT_SOURCE "/tasks/pick_up/data/demos/cube_lift/demo.json");
+  demo.erase("box");
+  demo["mesh"] = "brick.obj";
+  write_json(folder / "demo.json", demo);
+  std::filesystem::create_directory(folder / "work");
+  std::vector<std::string> command{
+      "env", "-C", folder / "work", "-u", "HOME", "-u", "XDG_CACHE_HOME", "-u", "DEFT_CACHE"};
+  for (const std::string& word :
+       deft_command({"retarget", folder / "demo.json", "--out", folder / "out"}))
+    command.push_back(word);
+  CHECK(Process(command).wait().status == 0);
+  CHECK(std::filesystem::is_empty(folder / "work"));
 }
 
 TEST_CASE("a file that is no solid is refused with its name and the cause") {

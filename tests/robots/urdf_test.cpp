@@ -6,16 +6,11 @@
 #include <deft/services/described_robot.hpp>
 #include <deft/services/reference.hpp>
 
-#include "support/support.hpp"
+#include "assets/mesh_text.hpp"
+#include "urdf_text.hpp"
 
 namespace deft::test {
 namespace {
-
-constexpr const char* three_fingers = DEFT_SOURCE "/tests/formats/1/urdf.urdf";
-
-DescribedRobot described(const Path& file) {
-  return *std::static_pointer_cast<DescribedRobot>(catalog().make<Robot>(file));
-}
 
 /// A pendulum about y, whose moving link holds `content`, and a massless frame at its end.
 std::string pendulum_urdf(const std::string& content, const std::string& dynamics = "") {
@@ -32,10 +27,13 @@ std::string inertial_tag(const std::string& moments) {
          moments + "/></inertial>";
 }
 
-DescribedRobot from_urdf(const std::string& text) {
-  const TemporaryFolder folder;
-  write_file(folder / "robot.urdf", text);
-  return described(folder / "robot.urdf");
+std::string visual_tag(const std::string& material) {
+  return R"(<visual><geometry><sphere radius="0.01"/></geometry>)" + material + "</visual>";
+}
+
+std::string with_limit(const std::string& attributes) {
+  return boost::replace_all_copy(pendulum_urdf(""),
+                                 R"(lower="-1" upper="1" effort="5" velocity="20")", attributes);
 }
 
 std::string all_repairs(const DescribedRobot& robot) { return Json(robot.repairs).dump(); }
@@ -77,13 +75,9 @@ TEST_CASE("fitting gives a capsule back, whatever its pose, size or file") {
   const Vec3 half = length / 2 * Vec3(std::sin(pitch), 0, std::cos(pitch));
   const TemporaryFolder folder;
   std::filesystem::create_directories(folder / "pack/urdf");
-  std::string obj;
-  const TriangleMesh mesh = tessellate(Shape::capsule(center - half, center + half, radius));
-  for (const Vec3& at : mesh.vertices)
-    obj += fmt::format("v {} {} {}\n", 1000 * at.x(), 1000 * at.y(), 1000 * at.z());
-  for (const auto& [a, b, c] : mesh.triangles)
-    obj += fmt::format("f {} {} {}\n", a + 1, b + 1, c + 1);
-  write_file(folder / "pack/bob.obj", obj);
+  TriangleMesh mesh = tessellate(Shape::capsule(center - half, center + half, radius));
+  for (Vec3& vertex : mesh.vertices) vertex *= 1000;
+  write_file(folder / "pack/bob.obj", as_obj({mesh}));
   for (
       const std::string& collision :
       {fmt::format(
@@ -116,6 +110,16 @@ TEST_CASE("what a URDF gets wrong is repaired, and reported") {
       {boost::replace_all_copy(pendulum_urdf(""), R"(effort="5")", R"(effort="0")"),
        "no effort limit"},
       {boost::replace_all_copy(pendulum_urdf(""), "revolute", "continuous"), "limited to one turn"},
+      {pendulum_urdf(R"(<inertial><mass value=" 0.1 "/></inertial>)"), "inertia that is missing"},
+      {pendulum_urdf(R"(<inertial><origin xyz="0 0 0"/></inertial>)"), "has no mass"},
+      {pendulum_urdf(visual_tag(R"(<material name="red"><color rgba="255 0 0 1"/></material>)")),
+       "material 'red' has a colour"},
+      {pendulum_urdf(visual_tag(R"(<material><color rgba="1 0 0 1"/></material>)")), "has no name"},
+      {pendulum_urdf("<collision/>", "<dynamics/>"), "<collision> with no geometry"},
+      {with_limit(R"(effort="5" velocity="20")"), "'swing' has no range"},
+      {with_limit(R"(lower="0" upper="0" effort="0" velocity="0")"), "'swing' has no range"},
+      {with_limit(R"(lower="-1" upper="1")"), "no speed limit"},
+      {with_limit(R"(lower="0.5" upper="0.5" effort="5" velocity="20")"), "is locked"},
   }));
   const DescribedRobot robot = from_urdf(text);
   CHECK_THAT(all_repairs(robot), ContainsSubstring(report));
@@ -164,7 +168,7 @@ TEST_CASE("a hand is drafted alike whatever the URDF's order and the turn of its
   const DescribedRobot other = from_urdf(text);
   CHECK(names_of(other.joints) == names_of(plain.joints));
   for (const char* key : {"palm", "fingers", "wrist", "left"})
-    CHECK(other.description[key] == plain.description[key]);
+    CHECK(other.description.at(key) == plain.description.at(key));
 }
 
 TEST_CASE("check robot drafts a description that gives the same robot, and keeps an edited one") {
@@ -188,6 +192,44 @@ TEST_CASE("check robot drafts a description that gives the same robot, and keeps
   write_json(folder / "urdf.deft.json", edited);
   CHECK_THAT(refusal([&] { described(folder / "urdf.deft.json"); }),
              ContainsSubstring("did you mean 'index_2'"));
+}
+
+TEST_CASE("each URDF has its own description, which stands for it once it is edited") {
+  const TemporaryFolder folder;
+  const std::string hand = read_file(three_fingers);
+  const auto version = [&](const char* name, const std::string& text) {
+    std::filesystem::create_directories(folder / name);
+    write_file(folder / name / "hand.urdf", text);
+    return folder / name / "hand.urdf";
+  };
+  const auto check = [](const Path& urdf, const Path& out) -> Path {
+    return check_robot(catalog(), urdf, out).at("description").get<std::string>();
+  };
+  const Path first = version("v1", hand);
+  const Path second = version("v2", boost::replace_all_copy(hand, "middle", "centre"));
+  const Path first_draft = check(first, folder.path());
+  const Path second_draft = check(second, folder.path());
+  CHECK(described(first_draft).description.at("fingers").at(2) == "middle_3");
+  CHECK(described(second_draft).description.at("fingers").at(2) == "centre_3");
+
+  // A draft that nobody has touched follows its URDF.
+  version("v2", boost::replace_all_copy(hand, "middle", "third"));
+  CHECK(check(second, folder.path()) == second_draft);
+  CHECK(described(second_draft).description.at("fingers").at(2) == "third_3");
+
+  const auto set_friction = [](const Path& file, double friction) {
+    Json edited = read_json(file);
+    edited["friction"] = friction;
+    write_json(file, edited);
+  };
+  set_friction(check(first, folder / "v1"), 0.25);
+  CHECK(described(first).links[0].friction == 0.25F);
+  CHECK(described(second).links[0].friction == 1);
+  set_friction(second_draft, 0.5);
+  const Path before = std::filesystem::current_path();
+  std::filesystem::current_path(folder.path());
+  CHECK(described(second).links[0].friction == 0.5F);
+  std::filesystem::current_path(before);
 }
 
 TEST_CASE(
@@ -248,9 +290,10 @@ TEST_CASE("every maker's URDF loads with its mass, its fingers in order, and its
   for (auto at = text.find("<mass"); at != std::string::npos; at = text.find("<mass", at + 1))
     mass += std::stod(text.substr(text.find('"', at) + 1, 30));
   const Json result = check_robot(catalog(), path);
-  CHECK(result["problems"] == Json::array());
-  CHECK(result["joints"] == joints);
-  CHECK(result["mass_kg"].get<double>() == near(mass, 1e-4));
+  CHECK(result.at("problems") == Json::array());
+  CHECK(result.at("fit_error_mm").get<double>() <= 2);
+  CHECK(result.at("joints") == joints);
+  CHECK(result.at("mass_kg").get<double>() == near(mass, 1e-4));
   const DescribedRobot robot = described(path);
   REQUIRE(robot.hands.size() == (thumb.empty() ? 0 : 1));
   if (thumb.empty()) return;

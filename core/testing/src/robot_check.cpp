@@ -50,28 +50,52 @@ void draw_robot(const Catalog& catalog, Scene scene, const Path& file) {
   film(catalog, scene, recording, {.out = file, .width = 480});
 }
 
-/// A description that is there already may have been edited, so it is kept.
-Json write_draft(const DescribedRobot& robot, const Path& file) {
-  if (std::filesystem::exists(file)) return file.string() + " (kept as it was)";
-  const Path folder = std::filesystem::absolute(file).parent_path().lexically_normal();
-  const Path urdf = robot.description["urdf"].get<std::string>();
-  const Path relative = urdf.lexically_relative(folder);
-  // Nearby, the two can then be moved together.
-  const bool nearby = !relative.string().starts_with("../..");
-  Json draft = {{"version", 1}};
-  draft.update(robot.description);
-  draft["urdf"] = (nearby ? relative : urdf).string();
-  write_json(file, draft);
-  return file.string();
+/// Null for a hand that is neither, and for a robot with no hand or with two.
+Json is_left(const Robot& robot, const DescribedRobot* described) {
+  if (robot.hands.size() != 1) return nullptr;
+  return described != nullptr ? described->description.at("left") : Json(robot.hands[0].left);
+}
+
+Json gains_of(const Robot& robot) {
+  Json gains = Json::object();
+  for (const Actuator& servo : robot.actuators) {
+    gains[robot.joints[servo.joint].name] = {
+        {"kp", servo.kp}, {"kd", servo.kd}, {"effort", servo.effort}};
+  }
+  return gains;
+}
+
+Json fit_of(const DescribedRobot& robot) {
+  const auto millimetres = [](float length) { return std::round(1e5 * length) / 100; };
+  Json links = Json::object();
+  float worst = 0;
+  for (const auto& [link, gripping_side, anywhere] : robot.shape_errors) {
+    links[robot.links[link].name] = {{"shapes", robot.links[link].shapes.size()},
+                                     {"gripping_error_mm", millimetres(gripping_side)},
+                                     {"error_mm", millimetres(anywhere)}};
+    worst = std::max(worst, gripping_side);
+  }
+  return {{"fit_error_mm", millimetres(worst)}, {"fit", links}};
+}
+
+/// The edited description in `out`, if a URDF has one there; else the name itself.
+std::string name_to_check(const std::string& name, const Path& out) {
+  if (out.empty() || !names_robot_file(name) || Path(name).extension() == ".json") return name;
+  const Path description = description_in(out, name);
+  return is_edited(description) ? std::filesystem::absolute(description).string() : name;
 }
 
 }  // namespace
 
 Json check_robot(const Catalog& catalog, const std::string& name, const Path& out) {
-  const std::shared_ptr<const Robot> made = catalog.make<Robot>(name);
+  const std::shared_ptr<const Robot> made = catalog.make<Robot>(name_to_check(name, out));
+  const auto* described =
+      names_robot_file(name) ? static_cast<const DescribedRobot*>(made.get()) : nullptr;
   const Scene scene{.robot = *made};
   const Robot& robot = scene.robot;
   robot.validate();
+  std::vector<std::string> pads;
+  for (const Finger& finger : robot.fingers()) pads.push_back(robot.links[finger.pad].name);
   Json result = {{"robot", name},
                  {"joints", robot.joints.size()},
                  {"actuators", robot.actuators.size()},
@@ -79,11 +103,17 @@ Json check_robot(const Catalog& catalog, const std::string& name, const Path& ou
                  {"links", robot.links.size()},
                  {"mass_kg", robot.mass()},
                  {"fingers", names_of(robot.fingers())},
+                 {"pads", pads},
+                 {"left", is_left(robot, described)},
                  {"self_collision_pairs", robot.self_collisions.size()}};
   for (const Joint& joint : robot.joints) result["limits"][joint.name] = {joint.lower, joint.upper};
-  const auto* described =
-      names_robot_file(name) ? static_cast<const DescribedRobot*>(made.get()) : nullptr;
-  if (described != nullptr) result["repairs"] = described->repairs;
+  result["gains"] = gains_of(robot);
+  Path description;
+  if (described != nullptr) {
+    result.update(fit_of(*described));
+    result["repairs"] = described->repairs;
+    if (described->source.extension() == ".json") description = described->source;
+  }
 
   std::vector<std::string> problems;
   for (const std::string& backend : catalog.names(Physics::kind)) {
@@ -95,14 +125,17 @@ Json check_robot(const Catalog& catalog, const std::string& name, const Path& ou
   }
   if (!out.empty()) {
     make_folder(out);
-    std::string stem = Path(name).stem().string();
+    if (described != nullptr && description.empty()) {
+      description = description_in(out, name);
+      write_draft(*described, description);
+    }
+    std::string stem = description.empty() ? name : description.stem().string();
     if (!stem.ends_with(".deft")) stem += ".deft";
-    if (described != nullptr && Path(name).extension() != ".json")
-      result["description"] = write_draft(*described, (out / (stem + ".json")).lexically_normal());
     const Path picture = (out / (stem + ".png")).lexically_normal();
     draw_robot(catalog, scene, picture);
     result["picture"] = picture.string();
   }
+  if (!description.empty()) result["description"] = description.string();
   result.update({{"problems", problems}, {"passed", problems.empty()}});
   return result;
 }

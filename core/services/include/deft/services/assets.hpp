@@ -18,12 +18,14 @@ class MeshLoader {
   virtual ~MeshLoader() = default;
 
   /// The parts of an OBJ, STL, PLY, GLB or DAE file, with coordinates multiplied by `scale`. Each
-  /// is welded and faces outwards, with its holes closed. Throws InputError.
-  [[nodiscard]] virtual std::vector<TriangleMesh> read(const Path& file, float scale) const = 0;
-  /// Only the points of such a file, which is much faster. It may be open or flat.
-  [[nodiscard]] virtual std::vector<Vec3> read_vertices(const Path& file) const = 0;
-  /// An object of uniform density. If the parts are `convex`, they collide exactly as they are;
-  /// otherwise their union is split into hulls, which takes seconds and is cached by content.
+  /// is welded and faces outwards, with its holes capped. A cap may be wrong, so `repairs` is told
+  /// of it. Throws InputError.
+  [[nodiscard]] virtual std::vector<TriangleMesh> read(
+      const Path& file, float scale, std::vector<std::string>* repairs = nullptr) const = 0;
+  /// The triangles of such a file as they are, which is much faster. They may be open or flat.
+  [[nodiscard]] virtual TriangleMesh read_triangles(const Path& file) const = 0;
+  /// All that the parts enclose, at uniform density. If they are `convex`, they collide exactly as
+  /// they are; otherwise their union is split into hulls, which takes seconds and is cached.
   [[nodiscard]] virtual Object make_object(const std::vector<TriangleMesh>& parts, float mass,
                                            bool convex) const = 0;
 };
