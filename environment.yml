@@ -21,6 +21,7 @@ dependencies:
   - assimp=6
   - libcoacd=1
   - openvdb=13
+  - qhull=2020.2
   - meshoptimizer=1
   - urdfdom=5
   - tinyxml2=11

@@ -40,6 +40,9 @@ Inertia unit_inertia(const TriangleMesh& mesh);
 /// With as few as `triangles`, unless that moves it by more than `error` of its size.
 TriangleMesh simplified(const TriangleMesh& mesh, std::size_t triangles, float error);
 
+/// Empty if it cannot be found.
+TriangleMesh convex_hull(const std::vector<Vec3>& points);
+
 /// Convex pieces that together cover a mesh closely. They are kept in the user's cache folder.
 std::vector<TriangleMesh> convex_pieces(const TriangleMesh& mesh);
 

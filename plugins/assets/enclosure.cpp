@@ -12,13 +12,14 @@ namespace {
 
 /// A surface with more is simplified, as it is stored with every reference and cast at by cameras.
 constexpr std::size_t most_triangles = 50'000;
-constexpr float unseen_error = 2e-4F;  // Of the mesh's size.
 
 /// Whether the mesh has the solid once on one side, and nothing on the other.
-bool bounds_a_solid(const TriangleMesh& mesh, bool parts_may_touch) {
+bool bounds_a_solid(TriangleMesh mesh, bool parts_may_touch) {
   constexpr int probes = 4000;
-  constexpr int most_strays = 8;  // A ray may graze an edge, or a scan fold over at a point.
   if (!is_closed(mesh)) return false;
+  // A ray may graze an edge. And a scan's thin wall often dips through itself, where rebuilding
+  // would leave a hole.
+  const int most_strays = wind_into_shells(mesh).size() == 1 ? probes / 20 : probes / 500;
   const MeshRays rays(mesh);
   const float step = resolution_of(mesh) / 20;
   return std::ranges::count_if(surface_samples(mesh, probes), [&](const SurfaceSample& sample) {
@@ -48,11 +49,16 @@ TriangleMesh remove_cavities(TriangleMesh& mesh) {
 TriangleMesh rebuilt(const TriangleMesh& mesh) {
   const float spacing = resolution_of(mesh);
   TriangleMesh boundary = outer_boundary(mesh, spacing, /*thicken=*/false);
+  const float volume = unit_inertia(boundary).mass;
+  const float skin = surface_area(mesh) * spacing;
   // A sheet that was saved with two sides is closed, yet holds next to nothing.
-  if (unit_inertia(boundary).mass < surface_area(mesh) * spacing / 10)
-    boundary = outer_boundary(mesh, spacing, /*thicken=*/true);
-  if (boundary.triangles.empty()) throw InputError("the mesh encloses no volume");
-  return boundary;
+  if (volume < skin / 10) return outer_boundary(mesh, spacing, /*thicken=*/true);
+  // The lattice rounds edges, which a convex solid's hull keeps.
+  constexpr float lost_to_rounding = 0.002F;  // Of the volume.
+  TriangleMesh hull = convex_hull(mesh.vertices);
+  if (std::abs(unit_inertia(hull).mass - volume) > lost_to_rounding * volume) return boundary;
+  constexpr float coplanar = 1e-4F;  // Of its size.
+  return simplified(hull, 0, coplanar);
 }
 
 }  // namespace
@@ -92,7 +98,8 @@ Enclosed enclosed_by(const TriangleMesh& mesh, bool parts_may_touch) {
   const Inertia inertia = unit_inertia(joined({outer, cavities}));
   if (!(inertia.mass > 0)) throw InputError("the mesh encloses no volume");
   if (parts_may_touch) return {mesh, inertia};
-  if (outer.triangles.size() > most_triangles) outer = simplified(outer, 0, unseen_error);
+  if (outer.triangles.size() > most_triangles)
+    outer = simplified(outer, 0, resolution_of(outer) / 4 / outer.bounds().sizes().maxCoeff());
   return {std::move(outer), inertia};
 }
 

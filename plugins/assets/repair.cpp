@@ -43,6 +43,21 @@ std::vector<TriangleMesh> parts_of(const std::vector<TriangleMesh>& groups) {
   return parts;
 }
 
+/// Drops the stray triangles that a scan's simplification leaves, if it is closed without them.
+void drop_fins(TriangleMesh& part) {
+  constexpr std::size_t most_fin_triangles = 4;
+  constexpr float most_share = 0.005F;  // Of the area.
+  Shell body;
+  for (const Shell& shell : wind_into_shells(part)) {
+    if (shell.closed || shell.triangles.size() > most_fin_triangles)
+      body.triangles.insert(body.triangles.end(), shell.triangles.begin(), shell.triangles.end());
+  }
+  if (body.triangles.size() == part.triangles.size()) return;
+  TriangleMesh trimmed = mesh_of(part, body);
+  if (surface_area(trimmed) > (1 - most_share) * surface_area(part) && is_closed(trimmed))
+    part = std::move(trimmed);
+}
+
 /// Whether another face lies within `reach` of the edge, as at a crack or where a wall ends on
 /// another. It would cross three sides of a square about the edge; the edge's own takes the fourth.
 bool is_sealed(const TriangleMesh& part, const HalfEdge& edge, const MeshRays& whole, float reach) {
@@ -164,6 +179,7 @@ Repaired repair(const std::vector<TriangleMesh>& groups) {
   Repaired mesh{parts_of(groups)};
   std::erase_if(mesh.parts, [](const TriangleMesh& part) { return part.triangles.empty(); });
   if (is_flat(joined(mesh.parts))) throw InputError("it is flat, or encloses no volume");
+  for (TriangleMesh& part : mesh.parts) drop_fins(part);
   cap_holes(mesh);
   face_outwards(mesh.parts);
   return mesh;

@@ -87,15 +87,15 @@ float add_cylinder(const Cylinder& cylinder, float tolerance, std::vector<Shape>
   const float allowed = slender ? tolerance : tolerance / 2;
   int boxes = 1;
   while (boxes < most_boxes && depth(boxes) > allowed) ++boxes;
-  const float outer = slender ? radius : radius + depth(boxes) / 2;
   const float angle = corner_angle(boxes);
+  const float outer = slender ? radius : 2 * radius / (1 + std::cos(angle));
   for (int box = 0; box < boxes; ++box) {
     const Quat turn =
         rotation(Vec3::UnitZ(), pi * static_cast<float>(box) / static_cast<float>(boxes));
     shapes.push_back(Shape::box({2 * outer * std::cos(angle), 2 * outer * std::sin(angle), length},
                                 pose * Pose{Vec3::Zero(), turn}));
   }
-  return slender ? depth(boxes) : depth(boxes) / 2;
+  return radius - outer * std::cos(angle);
 }
 
 void fit_link(Model& model, int link, const Geometry& geometry) {
