@@ -56,7 +56,7 @@ Json is_left(const Robot& robot, const DescribedRobot* described) {
   return described != nullptr ? described->description.at("left") : Json(robot.hands[0].left);
 }
 
-Json gains_of(const Robot& robot) {
+Json describe_gains(const Robot& robot) {
   Json gains = Json::object();
   for (const Actuator& servo : robot.actuators) {
     gains[robot.joints[servo.joint].name] = {
@@ -107,7 +107,7 @@ Json check_robot(const Catalog& catalog, const std::string& name, const Path& ou
                  {"left", is_left(robot, described)},
                  {"self_collision_pairs", robot.self_collisions.size()}};
   for (const Joint& joint : robot.joints) result["limits"][joint.name] = {joint.lower, joint.upper};
-  result["gains"] = gains_of(robot);
+  result["gains"] = describe_gains(robot);
   Path description;
   if (described != nullptr) {
     result.update(fit_of(*described));
