@@ -1,6 +1,7 @@
 #include "demo_builder.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <deft/services/entry.hpp>
 
@@ -67,7 +68,7 @@ Motion DemoBuilder::refine(const Capture& capture) const {
 Json DemoBuilder::write(const Capture& capture, Motion motion, const Grounding& grounding,
                         const Path& out) const {
   const std::vector<Loss> losses = find_losses(capture, motion);
-  keep_unbroken(capture, motion);
+  const std::vector<std::string> breaks = keep_unbroken(capture, motion);
   const auto first = std::ranges::find_if(motion.frames, is_kept);
   const bool stands = object() != nullptr && !grounding.starts_in_hand;
   const Vec3 up = grounding.up ? *grounding.up
@@ -95,11 +96,15 @@ Json DemoBuilder::write(const Capture& capture, Motion motion, const Grounding& 
     const float table_z =
         stands ? lowest_point(*object(), first->object) : description.value("table_z", 0.F);
     report["hand_raised_m"] = lift_out_of_table(motion, table_z, !capture.camera);
-    require_above(motion, *object(), table_z);
+    if (breaks.empty()) require_above(motion, *object(), table_z);
   }
   make_folder(out);
   write_demo(out, description, capture.left, motion,
              model_ ? std::optional(model_->center) : std::nullopt);
+  if (!breaks.empty()) {
+    throw InputError(fmt::format("{}, and at most {} s is bridged (lost_s: {})",
+                                 fmt::join(breaks, ", "), max_demo_gap, report["lost_s"].dump()));
+  }
   for (const Loss& loss : losses)
     request_.settings.progress.note(loss.cause + ", so the demo is cut there");
   try {

@@ -1,9 +1,6 @@
 #include "losses.hpp"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
-
-#include <deft/error.hpp>
 
 namespace deft::capture {
 
@@ -30,12 +27,12 @@ std::vector<Loss> find_losses(const Capture& capture, const Motion& motion) {
   return losses;
 }
 
-void keep_unbroken(const Capture& capture, Motion& motion) {
+std::vector<std::string> keep_unbroken(const Capture& capture, Motion& motion) {
   std::vector<Motion::Frame>& frames = motion.frames;
   const auto moves = [](const Motion::Frame& frame) {
     return frame.basis != Motion::Basis::lost && !frame.resting;
   };
-  if (std::ranges::none_of(frames, moves)) return;
+  if (std::ranges::none_of(frames, moves)) return {};
   std::vector<std::string> causes;
   for (const Loss& loss : find_losses(capture, motion)) {
     const std::span before = std::span(frames).first(loss.first);
@@ -47,7 +44,7 @@ void keep_unbroken(const Capture& capture, Motion& motion) {
     }
     for (Motion::Frame& frame : moves_before ? after : before) frame.basis = Motion::Basis::lost;
   }
-  if (!causes.empty()) throw InputError(fmt::to_string(fmt::join(causes, ", and ")));
+  return causes;
 }
 
 }  // namespace deft::capture

@@ -14,7 +14,7 @@ struct Loss {
 std::vector<Loss> find_losses(const Capture& capture, const Motion& motion);
 
 /// Gives up as lost whatever a loss parts from the object's motion, such as a hand that is busy
-/// elsewhere before. Throws InputError that names the cause if a loss parts the motion itself.
-void keep_unbroken(const Capture& capture, Motion& motion);
+/// elsewhere before. Returns the causes of the losses that part the motion itself.
+std::vector<std::string> keep_unbroken(const Capture& capture, Motion& motion);
 
 }  // namespace deft::capture

@@ -24,7 +24,9 @@ std::string base64(const std::vector<Item>& items) {
 Json write_pose_page(const Request& request) {
   const Path& out = request.settings.out;
   request.options.reject_unknown();
-  check_output(out, {".html"});  // MARK
+  check_output(out, {".html"}, [](std::string_view bytes) {
+    return bytes.find(R"(<meta name="generator" content="deft">)") != std::string_view::npos;
+  });
   ChosenFrames video(request);
   VideoFrame frame;
   if (!video.read(frame)) refuse_length(video.video_seconds());

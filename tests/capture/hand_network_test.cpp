@@ -8,9 +8,7 @@ namespace {
 /// The first `frames` of the real video, through an ffmpeg filter. Skips without it or the models.
 Path bare_hand(const Path& folder, int frames, const std::string& filter) {
   const Path video = data("videos/bare_hand/video.mp4");
-  if (!catalog().has(HandEstimator::kind, "mediapipe") ||
-      !std::filesystem::exists(catalog().data_directory(HandEstimator::kind, "mediapipe")))
-    SKIP("the hand models are missing; `./run models` fetches them");
+  require_hand_models();
   REQUIRE(Process({"ffmpeg", "-v", "error", "-i", video, "-frames:v", std::to_string(frames),
                    "-filter_complex", filter, "-crf", "8", "-preset", "ultrafast",
                    folder / "video.mp4"})
@@ -56,7 +54,9 @@ TEST_CASE("a bare hand matches MediaPipe's own output, keeps its bones, retarget
     CHECK(length(longest) - length(shortest) < 1e-5F);
   }
   CHECK(run_deft({"retarget", demo, "--out", folder / "reference", "--json"})
-            .json()["fingertip_error_m"] < 0.01);
+            .json()
+            .at("fingertip_error_m")
+            .get<double>() < 0.01);
   CHECK(
       run_deft({"play", folder / "reference", "--width", "96", "--out", folder / "a.png"}).status ==
       0);

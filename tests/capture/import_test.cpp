@@ -182,7 +182,9 @@ TEST_CASE("HOT3D's hand is a skinned left one in millimetres, and Quest's world 
   std::string objects =
       "object_uid,timestamp[ns],t_wo_x[m],t_wo_y[m],t_wo_z[m],q_wo_w,q_wo_x,q_wo_y,q_wo_z\n";
   std::string hands;
-  for (std::int64_t time = 43'124'400'000'000; const DemoFrame& frame : truth) {
+  std::string mask = "timestamp[ns],stream_id,mask\n";
+  const auto add_rows = [&](std::int64_t time, const DemoFrame& frame, bool valid) {
+    mask += fmt::format("{},214-1,{}\n", time, valid ? "True" : "False");
     const auto [at, turn] = world * mesh_pose(frame);
     objects += fmt::format("37787722328019,{0},0,0,0,1,0,0,0\n265826671143948,{0},{1},{2},{3}\n",
                            time, fmt::join(at, ","), turn.w(), fmt::join(turn.vec(), ","));
@@ -197,8 +199,17 @@ TEST_CASE("HOT3D's hand is a skinned left one in millimetres, and Quest's world 
                     {left ? "1" : "0", hand_at({})}}}}
                  .dump() +
              "\n";
-    time += 33'333'333;
+  };
+  // Aria has two rows for a frame, and its first frames may be marked as invalid.
+  const int invalid = headset == "Aria" ? 6 : 0;
+  for (int index = -invalid; index < std::ssize(truth); ++index) {
+    const std::int64_t time = 43'124'400'000'000 + 33'333'333L * index;
+    const DemoFrame& frame = index < 0 ? truth.back() : truth[index];
+    add_rows(time, frame, index >= 0);
+    if (headset == "Aria") add_rows(time + 90'000, frame, index >= 0);
   }
+  fs::create_directories(sequence / "masks");
+  write_file(sequence / "masks/mask_qa_pass.csv", mask);
   write_file(sequence / "dynamic_objects.csv", objects);
   write_file(sequence / "umetrack_hand_pose_trajectory.jsonl", hands);
   write_json(sequence / "metadata.json", {{"headset", headset}});

@@ -62,8 +62,8 @@ TEST_CASE("refinement halves the error of noisy clips, and takes the hand out of
   CHECK(after.hand < 0.004F);  // Half of what the noise alone gives.
   CHECK(after.position < before.position / 2);
   CHECK(after.angle < before.angle * 0.65F);
-  CHECK(report["bridged_frames"] > 0);
-  CHECK(report["penetration_m"] < 0.002);
+  CHECK(report.at("bridged_frames").get<double>() > 0);
+  CHECK(report.at("penetration_m").get<double>() < 0.002);
   CHECK(deepest_keypoint(folder / "noisy.json") > 0.004F);
   CHECK(deepest_keypoint(folder / "refined/demo.json") < 0.002F);
 }
@@ -92,8 +92,8 @@ TEST_CASE("a long gap is reported and left empty, not made up") {
   const Process::Result result =
       run_deft({"import", "demo", folder / "gap.json", "--out", folder / "refined"});
   CHECK(result.status == 2);
-  CHECK_THAT(result.err,
-             ContainsSubstring("[[2.0,2.63]]") && ContainsSubstring("at most 0.5 s is bridged"));
+  CHECK_THAT(result.err, ContainsSubstring("the object's track is lost from 2.0 to 2.6 s") &&
+                             ContainsSubstring("at most 0.5 s is bridged"));
   CHECK(read_json(folder / "refined/demo.json")["frames"][70].is_null());
 }
 
@@ -103,14 +103,16 @@ TEST_CASE("DexMV's raw estimates become a demo that the robot follows") {
   CHECK_THAT(run_deft({"retarget", raw, "--out", folder / "reference"}).err,
              ContainsSubstring("deft import demo"));
   const Json report = refine_into(raw, folder / "refined");
-  CHECK(report["penetration_m"] < 0.002);
-  CHECK(report["hand_raised_m"] > 0.06);
+  CHECK(report.at("penetration_m").get<double>() < 0.002);
+  CHECK(report.at("hand_raised_m").get<double>() > 0.06);
   const std::vector<DemoFrame> frames = frames_of(folder / "refined/demo.json");
   for (std::size_t frame = 1; frame < frames.size(); ++frame)
     REQUIRE(frames[frame].object.orientation.angularDistance(frames[frame - 1].object.orientation) <
             radians(8));
   CHECK(run_deft({"retarget", folder / "refined", "--out", folder / "reference", "--json"})
-            .json()["fingertip_error_m"] < 0.01);
+            .json()
+            .at("fingertip_error_m")
+            .get<double>() < 0.01);
 }
 
 }  // namespace deft::test

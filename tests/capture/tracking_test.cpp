@@ -4,22 +4,6 @@
 #include "support/filming.hpp"
 
 namespace deft::test {
-namespace {
-
-/// The scripted turn of a cube, by a hand that is smaller than the one that deft assumes.
-Filming film_cube(const Path& folder) {
-  write_json(folder / "truth.json", recorded_cube(0.92F));
-  Filming filming(folder / "truth.json", 250);
-  filming.write(folder);
-  return filming;
-}
-
-void set_argument(std::vector<std::string>& arguments, const std::string& option,
-                  const std::string& value) {
-  *(std::ranges::find(arguments, option) + 1) = value;
-}
-
-}  // namespace
 
 TEST_CASE("a video and a few clicked points become a demo, and then a policy") {
   const TemporaryFolder folder;
@@ -46,11 +30,15 @@ TEST_CASE("a video and a few clicked points become a demo, and then a policy") {
   CHECK(run_deft({"train", "pick_up", "--demo", folder / "demo", "--steps", "400000", "--out",
                   folder / "run", "--set", "run.closing_episodes=20", "--set",
                   "run.selection_episodes=1", "--json"})
-            .json()["eval"]["success_rate"] >= 0.7);
+            .json()
+            .at("eval")
+            .at("success_rate")
+            .get<double>() >= 0.7);
 }
 
 TEST_CASE("a box and a mug are tracked within 1 cm and 10 degrees behind a recorded hand") {
-  const std::string clip = GENERATE("dexycb_sugar_box_s02_145951", "dexycb_mug_s01_151032");
+  const std::string clip = GENERATE("dexycb_sugar_box_s02_145951", "dexycb_mug_s01_151032",
+                                    "dexycb_gelatin_box_s04_105609");
   CAPTURE(clip);
   const TemporaryFolder folder;
   const Filming filming(data("demos/" + clip + "/demo.json"), 120);
@@ -62,10 +50,6 @@ TEST_CASE("a box and a mug are tracked within 1 cm and 10 degrees behind a recor
 TEST_CASE("depth images, a rotation flag and a variable frame rate give the same motion") {
   const TemporaryFolder folder;
   const Filming filming = film_cube(folder.path());
-  const auto ffmpeg = [](std::vector<std::string> arguments) {
-    arguments.insert(arguments.begin(), {"ffmpeg", "-v", "error"});
-    REQUIRE(Process(arguments).wait().status == 0);
-  };
   const auto reconstruct = [&](const std::vector<std::string>& arguments) {
     std::filesystem::remove_all(folder / "demo");
     const Json report = run_deft(arguments).json();
@@ -103,7 +87,9 @@ TEST_CASE("depth images, a rotation flag and a variable frame rate give the same
     set_argument(changed, option, folder / "bad");
     const Process::Result result = run_deft(changed);
     CHECK(result.status == 2);
-    CHECK_FALSE(std::filesystem::exists(folder / "demo"));
+    CHECK_FALSE(std::filesystem::exists(folder / "demo/demo.json"));
+    // The object's track is kept if it was only the hand that failed.
+    CHECK((std::filesystem::remove_all(folder / "demo") > 0) == (option == "--keypoints"));
     return result.err;
   };
   CHECK_THAT(refused("--camera", "579 0 240\n0 579 320\n0 0 1"),

@@ -4,6 +4,9 @@
 
 #include <deft/sensor.hpp>
 #include <deft/services/entry.hpp>
+#include <deft/services/number_table.hpp>
+
+#include "demos.hpp"
 
 namespace deft::test {
 namespace {
@@ -106,6 +109,43 @@ float Filming::hand_error(const Path& folder) const {
       sum += (change * hand[point] - frames.at(std::lround(30 * seconds)).hand[point]).norm();
   }
   return sum / static_cast<float>(count);
+}
+
+void ffmpeg(std::vector<std::string> arguments) {
+  arguments.insert(arguments.begin(), {"ffmpeg", "-v", "error", "-y"});
+  REQUIRE(Process(arguments).wait().status == 0);
+}
+
+Filming film_cube(const Path& folder) {
+  write_json(folder / "truth.json", recorded_cube(0.92F));
+  Filming filming(folder / "truth.json", 250);
+  filming.write(folder);
+  return filming;
+}
+
+void set_argument(std::vector<std::string>& arguments, const std::string& option,
+                  const std::string& value) {
+  *(std::ranges::find(arguments, option) + 1) = value;
+}
+
+void require_hand_models() {
+  if (!catalog().has(HandEstimator::kind, "mediapipe") ||
+      !std::filesystem::exists(catalog().data_directory(HandEstimator::kind, "mediapipe")))
+    SKIP("the hand models are missing; `./run models` fetches them");
+}
+
+std::map<int, ObjectSighting> read_track(const Path& file, const std::string& confidence) {
+  const NumberTable table(file);
+  std::vector<std::vector<double>> columns;
+  for (const char* name : {"frame", "x", "y", "z", "qw", "qx", "qy", "qz", confidence.c_str()})
+    columns.push_back(table.column(name));
+  std::map<int, ObjectSighting> track;
+  for (std::size_t row = 0; row < columns[0].size(); ++row) {
+    const auto at = [&](int column) { return static_cast<float>(columns[column][row]); };
+    track[static_cast<int>(at(0))] = {
+        {{at(1), at(2), at(3)}, Quat(at(4), at(5), at(6), at(7)).normalized()}, at(8)};
+  }
+  return track;
 }
 
 Json corrupted(Json demo, Random& random) {

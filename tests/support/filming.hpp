@@ -32,6 +32,22 @@ struct Filming : bench::Stage {
   Filming(const Path& demo, const RawDemo& raw, float heading);
 };
 
+/// Runs ffmpeg, which must succeed.
+void ffmpeg(std::vector<std::string> arguments);
+
+/// The scripted turn of a cube, by a hand that is smaller than the one that deft assumes.
+Filming film_cube(const Path& folder);
+
+void set_argument(std::vector<std::string>& arguments, const std::string& option,
+                  const std::string& value);
+
+/// Skips the test if MediaPipe's models have not been fetched.
+void require_hand_models();
+
+/// The poses of a file like object_track.csv, by frame; the confidence is that column's, if any.
+std::map<int, ObjectSighting> read_track(const Path& file,
+                                         const std::string& confidence = "confidence");
+
 /// Adds 5 mm of noise and 3 degrees on the object, outliers of 5 to 15 cm, and dropped frames.
 Json corrupted(Json demo, Random& random);
 
