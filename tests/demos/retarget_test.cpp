@@ -120,8 +120,8 @@ TEST_CASE("retarget writes references that play shows") {
   const Json report =
       run_deft({"retarget", "cup_from_above", "--augment", "2", "--out", folder / "out", "--json"})
           .json();
-  CHECK(report["fingertip_error_m"] < 0.005);
-  CHECK(report["wrist_error_m"] < 0.08);
+  CHECK(report.at("fingertip_error_m").get<double>() < 0.005);
+  CHECK(report.at("wrist_error_m").get<double>() < 0.08);
   const TensorFile file =
       TensorFile::read(folder / "out/reference-2.safetensors", "deft.reference");
   CHECK(file.at("joints", {report["frames"], 29}).values !=

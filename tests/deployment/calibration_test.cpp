@@ -133,7 +133,7 @@ TEST_CASE(
   for (const auto& [start, comma, point, ending] :
        {std::array{"\xEF\xBB\xBFsep=;\r\n", "; ", ",", "\r\n"},
         {"# Arm 2, cold\n", "\t", ".", "\n"},
-        {"", ",", ".", "\r"}}) {
+        {"Arm 2,,\r\r", ",", ".", "\r"}}) {
     std::string saved = start;
     for (const char letter : log + "\n") {
       saved += letter == ','    ? comma
@@ -149,6 +149,7 @@ TEST_CASE("a bad log is refused with its line and the cause") {
   const auto [text, cause] = GENERATE(table<std::string, std::string>({
       {"time_s,a\n0,1\n0.1\n", "line 3: 1 cells under 2 headings"},
       {"time_s\n0\n\nsoon\n", "line 4: time_s is 'soon'"},
+      {"Time_s\n0\n#REF!\n", "line 3: time_s is '#REF!'"},
       {"time_s\n0\n0\n", "line 3: time_s must rise"},
       {"time_s\n0\n0.1\n", "it lasts 0.1 s"},
       {"", "needs one column 'time_s'"},

@@ -1,5 +1,7 @@
 #include <fmt/format.h>
 
+#include <boost/algorithm/string/case_conv.hpp>
+#include <boost/algorithm/string/join.hpp>
 #include <boost/algorithm/string/replace.hpp>
 #include <boost/algorithm/string/trim.hpp>
 #include <boost/tokenizer.hpp>
@@ -14,6 +16,10 @@ namespace {
 
 /// Comments, and the line with which Excel names its separator.
 bool is_remark(std::string_view line) { return line.starts_with('#') || line.starts_with("sep="); }
+
+std::ptrdiff_t filled(const std::vector<std::string>& cells) {
+  return std::ssize(cells) - std::ranges::count(cells, "");
+}
 
 /// Whichever of those in use the last line has, since titles come before a table.
 char separator_of(const std::string& text) {
@@ -43,13 +49,15 @@ NumberTable::NumberTable(const Path& file) : source_(file.string()) {
   int number = 0;
   for (std::string line; std::getline(lines, line);) {
     ++number;
-    if (is_remark(line)) continue;
+    if (headings_.empty() && is_remark(line)) continue;
     std::vector<std::string> cells;
     for (const std::string& cell : boost::tokenizer(line, separator))
       cells.push_back(boost::trim_copy(cell));
-    if (std::ranges::all_of(cells, &std::string::empty)) continue;
-    if (headings_.empty()) {
+    if (filled(cells) == 0) continue;
+    const bool after_title = rows_.empty() && filled(headings_) == 1 && filled(cells) > 1;
+    if (headings_.empty() || after_title) {
       headings_ = cells;
+      for (std::string& heading : headings_) boost::to_lower(heading);
       continue;
     }
     lines_.push_back(number);
@@ -60,11 +68,13 @@ NumberTable::NumberTable(const Path& file) : source_(file.string()) {
 }
 
 std::vector<double> NumberTable::column(const std::string& heading) const {
-  if (std::ranges::count(headings_, heading) != 1) {
-    throw InputError(fmt::format("{}: it needs one column '{}', and has {}", source_, heading,
-                                 std::ranges::count(headings_, heading)));
+  const std::string wanted = boost::to_lower_copy(heading);
+  if (const auto count = std::ranges::count(headings_, wanted); count != 1) {
+    throw InputError(
+        fmt::format("{}: it needs one column '{}', and has {}; its headings are {:.200}", source_,
+                    heading, count, boost::join(headings_, ", ")));
   }
-  const int index = index_of("column", heading, headings_);
+  const int index = index_of("column", wanted, headings_);
   std::vector<double> values(rows_.size());
   for (std::size_t row = 0; row < rows_.size(); ++row) {
     const std::string& cell = rows_[row][index];

@@ -13,12 +13,17 @@
 namespace deft {
 namespace {
 
-constexpr float amplitude = 0.3F;  // rad
-constexpr float frequency = 0.2F;  // Hz
-constexpr int steps_each = 300;    // Two cycles.
+constexpr float widest_amplitude = 0.3F;  // rad
+constexpr float frequency = 0.2F;         // Hz
+constexpr int steps_each = 300;           // Two cycles.
 /// Each joint's sine fades in and out over this time, s. A bare one starts at over 10 rad/s^2.
 constexpr float fade = 0.2F;
 constexpr float limit_room = 0.1F;  // rad from a joint's limit, as on Dex-X's arm.
+
+/// A joint with little range, such as a hand's own wrist, gets a smaller swing.
+float amplitude_of(const Joint& joint) {
+  return std::min(widest_amplitude, (joint.upper - joint.lower) / 8);
+}
 
 /// Why a sweep about the arm's `center` is unsafe; empty if it is safe.
 std::string hazard(const ArmRig& rig, const Clearance& clearance,
@@ -29,16 +34,16 @@ std::string hazard(const ArmRig& rig, const Clearance& clearance,
     pose.push_back(rig.robot.joints[servo.joint].rest);
   for (int column = 0; column < rig.size(); ++column) {
     const Joint& joint = rig.joint(column);
-    const float reach = amplitude + limit_room;
+    const float reach = amplitude_of(joint) + limit_room;
     if (!(center[column] - reach >= joint.lower && center[column] + reach <= joint.upper))
       return fmt::format("joint '{}' would come too near to its limit", joint.name);
     pose[rig.servos[column]] = center[column];
   }
-  for (const int servo : rig.servos) {
+  for (int column = 0; column < rig.size(); ++column) {
     std::vector<float> from = pose;
     std::vector<float> to = pose;
-    from[servo] -= amplitude;
-    to[servo] += amplitude;
+    from[rig.servos[column]] -= amplitude_of(rig.joint(column));
+    to[rig.servos[column]] += amplitude_of(rig.joint(column));
     if (std::string cause = clearance.along(from, to); !cause.empty()) return cause;
   }
   return "";
@@ -107,11 +112,13 @@ Json write_sweep(const Catalog& catalog, const std::string& robot, const Path& o
     text += "," + rig.joint(column).name + "_target";
   for (int step = 0; step <= steps_each * rig.size(); ++step) {
     const float time = static_cast<float>(step % steps_each) / demo_rate;
-    const float swing = amplitude * std::sin(2 * pi * frequency * time) *
+    const float swing = std::sin(2 * pi * frequency * time) *
                         ramp(std::min(time, steps_each / demo_rate - time), 0, fade);
     text += fmt::format("\n{:.6f}", step / static_cast<double>(demo_rate));
-    for (int column = 0; column < rig.size(); ++column)
-      text += fmt::format(",{:.6f}", center[column] + (step / steps_each == column ? swing : 0));
+    for (int column = 0; column < rig.size(); ++column) {
+      const float amplitude = step / steps_each == column ? amplitude_of(rig.joint(column)) : 0;
+      text += fmt::format(",{:.6f}", center[column] + amplitude * swing);
+    }
   }
   write_file(out, text + "\n");
   return {{"out", out.string()},

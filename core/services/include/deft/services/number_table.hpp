@@ -12,7 +12,8 @@ class NumberTable {
   /// Throws InputError that names the file, the line and the cause.
   explicit NumberTable(const Path& file);
 
-  /// Throws InputError if the column is missing, or has a cell that is not a finite number.
+  /// Case does not matter. Throws InputError if the column is missing, or has a cell that is not a
+  /// finite number.
   [[nodiscard]] std::vector<double> column(const std::string& heading) const;
   /// Throws InputError about a row of the columns.
   [[noreturn]] void fail(std::size_t row, const std::string& cause) const;
