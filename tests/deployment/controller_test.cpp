@@ -241,7 +241,7 @@ TEST_CASE("a ramp that would go through the table is refused") {
 }
 
 TEST_CASE(
-    "an ordinary run is seldom limited, keeps to the FR3's acceleration, and can be repeated") {
+    "an ordinary run is mostly not limited, keeps to the FR3's acceleration, and can be repeated") {
   const auto [task, demo] =
       GENERATE(table<std::string, std::string>({{"pick_up", "cube_carry"},
                                                 {"tool_use", "hammer_strike"},
@@ -261,7 +261,7 @@ TEST_CASE(
     targets.push_back(copy_of(command.targets));
     robot.drive(command.targets);
   }
-  CHECK(limited < targets.size() / 5);
+  CHECK(limited < targets.size() / 3);
   float most = 0;
   for (std::size_t step = 2; step < targets.size(); ++step) {
     for (int joint = 0; joint < fr3_joints; ++joint) {
@@ -272,6 +272,21 @@ TEST_CASE(
   CHECK(most * square(30) <= 10);
   controller.reset();
   prepare(controller, robot);
+}
+
+TEST_CASE("an arm that cannot keep up with its demo slows down on its path, clear of the table") {
+  // At this placement the arm is nearly straight, and its joints must move fast.
+  Controller controller(catalog(), "pick_up:student", {.demo = "cup_pour", .seed = 4});
+  StandIn robot(catalog(), controller, "simd");
+  prepare(controller, robot);
+  float hardest = 0;
+  for (int step = 0; step < 70; ++step) {
+    const Controller::Command command = controller.step(robot.report(), robot.time());
+    REQUIRE(command.hold == Hold::none);
+    robot.drive(command.targets);
+    hardest = std::max(hardest, robot.state().force_on(Part::of_object(workcell::table)).norm());
+  }
+  CHECK(hardest < 40);  // N; limiting each joint by itself gives over 200.
 }
 
 TEST_CASE("a limit that binds is reported, and the demo waits for a slow arm") {

@@ -88,85 +88,104 @@ bool is_possible(const Robot& model, const IdealRobot& told) {
   return std::isfinite(told.now);
 }
 
+/// Watches a controller's commands, knowing only what it was told.
+class Promises {
+ public:
+  Promises(const Robot& model, SafetyLimits limits) : model_(model), limits_(std::move(limits)) {}
+
+  /// Names those that were broken.
+  std::string check(const IdealRobot& told, const Controller::Command& command) {
+    const double elapsed = std::isfinite(told.now) ? told.now - std::exchange(now_, told.now) : 0;
+    if (elapsed > 0.1) speeds_.fill(0);
+    if (before_.empty()) before_ = copy_of(command.targets);
+    broken_.clear();
+    for (int joint = 0; joint < std::ssize(command.targets); ++joint) {
+      const float target = command.targets[joint];
+      const Actuator& servo = model_.actuators[joint];
+      const float lowest = std::max(servo.lower, model_.joints[joint].lower + limits_.margin);
+      const float highest = std::min(servo.upper, model_.joints[joint].upper - limits_.margin);
+      keep(target >= lowest && target <= highest, "range");
+      const bool at_end = target == lowest || target == highest;
+      if (is_possible(model_, told) && command.hold != Hold::implausible) {
+        keep(std::abs(target - told.positions[joint]) <= most_lead(joint), "step");
+        keep(at_end || strain(told, joint, target) <= 1, "effort");
+      }
+      // Only the robot can force a target to jump: onto its joint, or to stay near enough to it.
+      const bool forced = at_end || std::abs(target - told.positions[joint]) < 1e-6F ||
+                          strain(told, joint, target) > 0.999F ||
+                          strain(told, joint, before_[joint]) > 0.999F;
+      check_motion(joint, command, forced, std::clamp(elapsed, 0., period));
+    }
+    before_ = copy_of(command.targets);
+    return broken_;
+  }
+
+ private:
+  void keep(bool kept, const std::string& promise) { broken_ += kept ? "" : promise + " "; }
+  [[nodiscard]] float most_lead(int joint) const {
+    return joint < fr3_joints ? limits_.arm_step : limits_.hand_step;
+  }
+  /// The share that a target takes of the step, or of the effort if that is more.
+  [[nodiscard]] float strain(const IdealRobot& told, int joint, float target) const {
+    const Actuator& servo = model_.actuators[joint];
+    const float lead = target - told.positions[joint];
+    const float share = std::abs(lead) / most_lead(joint);
+    if (joint >= fr3_joints || std::abs(lead) < 1e-6F) return share;
+    // Damping alone may brake harder, which no target could prevent.
+    const float pull = std::copysign(1.F, lead) * (servo.kp * lead - servo.kd * told.speeds[joint]);
+    return std::max(share, pull / servo.effort);
+  }
+  void check_motion(int joint, const Controller::Command& command, bool forced, double seconds) {
+    const bool arm = joint < fr3_joints;
+    const float target = command.targets[joint];
+    const double change = target - before_[joint];
+    const bool held = command.hold != Hold::none;
+    const double top_speed = arm ? limits_.arm_speed : limits_.hand_speed;
+    keep(forced || std::abs(change) <= (held ? 0 : top_speed * seconds + 1e-6), "speed");
+    if (!arm) return;
+    // Not a number stands for a speed that cannot be told, and passes.
+    const double speed = held ? 0 : forced || seconds < 0.01 ? NAN : change / seconds;
+    const double gain = speed - std::exchange(speeds_[joint], speed);
+    keep(!(std::abs(speed) > fr3_top_speed(joint, target, speed > 0)), "maker's speed");
+    keep(held || !(std::abs(gain) > limits_.arm_acceleration * seconds + 1e-4), "acceleration");
+  }
+
+  const Robot& model_;
+  SafetyLimits limits_;
+  std::vector<float> before_;
+  std::array<double, fr3_joints> speeds_{};
+  double now_ = 0;
+  std::string broken_;
+};
+
 }  // namespace
 
 TEST_CASE("the controller keeps its promises whatever the history of calls") {
-  const int seed = GENERATE(1, 2, 3);
-  const SafetyLimits limits = seed == 1 ? SafetyLimits{.margin = 0.03F,
-                                                       .arm_speed = 0.9F,
-                                                       .hand_speed = 1,
-                                                       .arm_step = 0.1F,
-                                                       .hand_step = 0.4F,
-                                                       .ramp_speed = 5,
-                                                       .arm_acceleration = 4}
-                                        : SafetyLimits{.ramp_speed = 2};
+  const int seed = GENERATE(1, 2, 3, 4);
+  const SafetyLimits limits = seed % 2 == 1 ? SafetyLimits{.margin = 0.03F,
+                                                           .arm_speed = 0.9F,
+                                                           .hand_speed = 1,
+                                                           .arm_step = 0.1F,
+                                                           .hand_step = 0.4F,
+                                                           .ramp_speed = 5,
+                                                           .arm_acceleration = 4}
+                                            : SafetyLimits{.ramp_speed = 2};
   Controller controller(catalog(), "pick_up:student",
                         {.demo = "cube_turn",
                          .settings = {"camera.width=40", "camera.height=30", "camera.focal=[24,24]",
                                       "camera.center=[20,15]"},
                          .safety = limits});
-  const Robot& model = controller.scene().robot;
   Mischief world(controller, seed);
+  Promises promises(controller.scene().robot, limits);
   std::map<Hold, int> holds;
   std::map<Phase, int> phases;
-  std::vector<float> before;
-  std::array<double, fr3_joints> speeds{};
-  double latest = 0;
   Phase phase = Phase::homing;
   for (int step = 0; step < 8000; ++step) {
     const IdealRobot told = world.tell(phase);
     const Controller::Command command = controller.step(told.report(), told.now);
-    const double elapsed = std::isfinite(told.now) ? told.now - std::exchange(latest, told.now) : 0;
-    const double seconds = std::clamp(elapsed, 0., period);
-    if (before.empty()) before = copy_of(command.targets);
-
-    std::string broken;
-    const auto promise = [&](bool kept, const char* what) { broken += kept ? "" : what; };
-    for (int joint = 0; joint < std::ssize(command.targets); ++joint) {
-      const bool arm = joint < fr3_joints;
-      const Actuator& servo = model.actuators[joint];
-      const float target = command.targets[joint];
-      const float lowest = std::max(servo.lower, model.joints[joint].lower + limits.margin);
-      const float highest = std::min(servo.upper, model.joints[joint].upper - limits.margin);
-      promise(target >= lowest && target <= highest, "range ");
-
-      const float position = told.positions[joint];
-      const float lead = target - position;
-      const float most_lead = arm ? limits.arm_step : limits.hand_step;
-      if (is_possible(model, told) && command.hold != Hold::implausible) {
-        promise(std::abs(lead) <= most_lead, "step ");
-        const float effort = servo.kp * lead - servo.kd * told.speeds[joint];
-        // Damping alone may brake harder than that, which no target could prevent.
-        promise(!arm || std::copysign(1.F, lead) * effort <= servo.effort ||
-                    std::abs(lead) < 1e-6F || target == lowest || target == highest,
-                "effort ");
-      }
-
-      // Only the robot itself can force a target to move otherwise, and then towards the joint.
-      const float change = target - before[joint];
-      const bool forced =
-          std::abs(lead) < 1e-6F || target == lowest || target == highest ||
-          std::abs(lead) > 0.99F * most_lead ||
-          (arm && std::abs(servo.kp * lead - servo.kd * told.speeds[joint]) > 0.99F * servo.effort);
-      const double speed = seconds > 0 ? change / seconds : 0;
-      if (command.hold != Hold::none) {
-        promise(change == 0 || forced, "hold ");
-      } else if (!forced) {
-        promise(std::abs(speed) <= (arm ? limits.arm_speed : limits.hand_speed) + 1e-6 / seconds,
-                "speed ");
-      }
-      if (!arm) continue;
-      if (elapsed > 0.1) speeds[joint] = 0;
-      if (command.hold == Hold::none && !forced && seconds > 0.01) {
-        promise(std::abs(speed) <= fr3_top_speed(joint, target, speed > 0), "maker's speed ");
-        promise(!(std::abs(speed - speeds[joint]) > limits.arm_acceleration * seconds + 1e-4),
-                "acceleration ");
-      }
-      speeds[joint] = command.hold != Hold::none ? 0 : forced || seconds <= 0.01 ? NAN : speed;
-    }
-    CAPTURE(step, broken);
+    const std::string broken = promises.check(told, command);
+    CAPTURE(seed, step, broken);
     REQUIRE(broken.empty());
-    before = copy_of(command.targets);
     world.drive(command.targets);
     phase = command.phase;
     ++holds[command.hold];

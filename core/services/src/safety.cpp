@@ -117,28 +117,33 @@ Limiter::Range Limiter::Servo::window(double position, double joint_speed) const
           position + std::clamp(trail + most_lead, 0., step)};
 }
 
-double Limiter::Servo::speed_to_follow(double wanted, double seconds) const {
-  if (!in_arm) return (wanted - target) / seconds;
-  // A target that has fallen behind catches up no faster than it can brake, or it would overshoot.
-  const double behind = last_wanted - target;
+double Limiter::Servo::catch_up_share(double seconds) const {
+  const double behind = std::abs(last_wanted - target);
   const double half_change = acceleration * seconds / 2;
-  double closing = std::abs(behind) / seconds;
-  if (closing > 2 * half_change)
-    closing =
-        std::sqrt(half_change * half_change + 2 * acceleration * std::abs(behind)) - half_change;
-  return (wanted - last_wanted) / seconds + std::copysign(closing, behind);
+  if (behind <= 2 * half_change * seconds) return 1;
+  const double closing =
+      std::sqrt(half_change * half_change + 2 * acceleration * behind) - half_change;
+  return closing * seconds / behind;
 }
 
-void Limiter::Servo::advance(double wanted_speed, double position, double joint_speed,
-                             double seconds) {
-  // Each limit overrides those before it.
+Limiter::Range Limiter::Servo::speeds_within(double position, double joint_speed,
+                                             double seconds) const {
   const Range near = window(position, joint_speed);
-  double next = wanted_speed;
+  // An edge moves on with its joint, but only after this step.
+  const auto towards = [&](double room, double edge_speed) {
+    const double along = std::max(0., std::min(edge_speed, room / seconds));
+    const double spare = std::max(0., room - along * seconds);
+    return std::min(top_speed, along + Slowing{acceleration}.speed(spare, seconds));
+  };
+  return {-towards(target - near.low, -joint_speed), towards(near.high - target, joint_speed)};
+}
+
+void Limiter::Servo::advance(double position, double joint_speed, double seconds) {
+  // Each limit overrides those before it.
+  double next = next_speed;
   if (in_arm) {
     const Slowing braking{acceleration};
-    next = std::clamp(
-        next, std::min(0., joint_speed) - braking.speed(std::max(0., target - near.low), seconds),
-        std::max(0., joint_speed) + braking.speed(std::max(0., near.high - target), seconds));
+    next = speeds_within(position, joint_speed, seconds).clamp(next);
     next = std::clamp(next, speed - acceleration * seconds, speed + acceleration * seconds);
     next = std::clamp(next, -braking.speed(target - range.low, seconds),
                       braking.speed(range.high - target, seconds));
@@ -146,7 +151,7 @@ void Limiter::Servo::advance(double wanted_speed, double position, double joint_
                       makers_slowing.speed(makers_ends.high - target, seconds));
   }
   next = std::clamp(next, -top_speed, top_speed);
-  const double moved = range.clamp(near.clamp(target + next * seconds));
+  const double moved = range.clamp(window(position, joint_speed).clamp(target + next * seconds));
   speed = std::clamp((moved - target) / seconds, std::min(next, 0.), std::max(next, 0.));
   target = moved;
 }
@@ -226,23 +231,53 @@ void Limiter::yield(const Measured& measured) {
   publish();
 }
 
+template <class Share>
+double Limiter::least_in_arm(Share share_of) const {
+  double least = 1;
+  for (std::size_t i = 0; i < servos_.size(); ++i) {
+    if (servos_[i].in_arm) least = std::min(least, share_of(i));
+  }
+  return least;
+}
+
 void Limiter::move(std::span<const float> wanted, const Measured& measured, float seconds,
                    float top_speed) {
+  const double catch_up =
+      least_in_arm([&](std::size_t i) { return servos_[i].catch_up_share(seconds); });
   for (std::size_t i = 0; i < servos_.size(); ++i) {
     Servo& servo = servos_[i];
     const double goal = servo.range.clamp(wanted[i]);
+    const double behind = (servo.in_arm ? catch_up : 1) * (servo.last_wanted - servo.target);
     const double most = servo.unit * top_speed;
-    servo.advance(std::clamp(servo.speed_to_follow(goal, seconds), -most, most),
-                  measured.positions[i], measured.speeds[i], seconds);
+    servo.next_speed = std::clamp((goal - servo.last_wanted + behind) / seconds, -most, most);
     servo.last_wanted = goal;
   }
-  publish();
+  advance(measured, seconds);
 }
 
 void Limiter::brake(const Measured& measured, float seconds) {
+  for (Servo& servo : servos_) servo.next_speed = 0;
+  advance(measured, seconds);
+  for (Servo& servo : servos_) servo.last_wanted = servo.target;
+}
+
+/// The arm's joints are all slowed alike. Limiting each by itself would take the hand off its path,
+/// and perhaps into the table.
+void Limiter::advance(const Measured& measured, float seconds) {
+  const double pace = least_in_arm([&](std::size_t i) {
+    const Servo& servo = servos_[i];
+    const Range allowed = servo.speeds_within(measured.positions[i], measured.speeds[i], seconds);
+    return servo.next_speed == 0 ? 1 : allowed.clamp(servo.next_speed) / servo.next_speed;
+  });
+  const double change = least_in_arm([&](std::size_t i) {
+    const Servo& servo = servos_[i];
+    const double asked = std::abs(pace * servo.next_speed - servo.speed);
+    return asked == 0 ? 1 : servo.acceleration * seconds / asked;
+  });
   for (std::size_t i = 0; i < servos_.size(); ++i) {
-    servos_[i].advance(0, measured.positions[i], measured.speeds[i], seconds);
-    servos_[i].last_wanted = servos_[i].target;
+    Servo& servo = servos_[i];
+    if (servo.in_arm) servo.next_speed = std::lerp(servo.speed, pace * servo.next_speed, change);
+    servo.advance(measured.positions[i], measured.speeds[i], seconds);
   }
   publish();
 }

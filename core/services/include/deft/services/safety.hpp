@@ -93,14 +93,22 @@ class Limiter {
     Slowing makers_slowing{};
     Range makers_ends{-unlimited, unlimited};
 
-    double target = 0, speed = 0, last_wanted = 0, last_position = 0;
+    double target = 0, speed = 0, next_speed = 0, last_wanted = 0, last_position = 0;
 
     /// The targets that are near enough to a joint, which always include its own position.
     [[nodiscard]] Range window(double position, double joint_speed) const;
-    [[nodiscard]] double speed_to_follow(double wanted, double seconds) const;
-    void advance(double wanted_speed, double position, double joint_speed, double seconds);
+    /// The share of its lag that a target can make up in a step, and still brake in time.
+    [[nodiscard]] double catch_up_share(double seconds) const;
+    /// The speeds from which a target can stop at the edge of its window.
+    [[nodiscard]] Range speeds_within(double position, double joint_speed, double seconds) const;
+    /// Moves at `next_speed`, or as near to that as the limits allow.
+    void advance(double position, double joint_speed, double seconds);
     void rest_at(double position);
   };
+  /// The least share, up to 1, that `share_of` gives the index of one of the arm's servos.
+  template <class Share>
+  [[nodiscard]] double least_in_arm(Share share_of) const;
+  void advance(const Measured& measured, float seconds);
   void publish();
 
   std::vector<Servo> servos_;
