@@ -65,6 +65,8 @@ Pinhole read_camera(const Path& file, const Pixel& size) {
     if (holds_json(file)) {
       const Json json = read_json(file);
       const Entry root(json, "");
+      root.reject_near_misses(
+          {"width", "height", "fx", "fy", "cx", "cy", "horizontal_fov_degrees"});
       if (root.has("width") || (size.isZero() && !root.has("fx")))
         own_size = {root["width"].number({8, 1e5}), root["height"].number({8, 1e5})};
       const Pixel middle = (own_size.array() - 1) / 2;
@@ -111,6 +113,7 @@ Pose read_first_pose(const Path& file, const Pinhole& camera, float scale) {
     if (!holds_json(file)) return read_pose_matrix(file);
     const Json json = read_json(file);
     const Entry root(json, "");
+    root.reject_near_misses({"points", "position", "quaternion_wxyz"});
     if (root.has("points")) return read_clicks(root["points"], camera, scale);
     return Pose{root["position"].vector(), root["quaternion_wxyz"].orientation()};
   });
@@ -120,6 +123,7 @@ Keypoints read_keypoints(const Path& file) {
   return about(file, [&] {
     const Json json = read_json(file);
     const Entry root(json, "");
+    root.reject_near_misses({"version", "handedness", "first_number", "frames"});
     if (root.has("version") && root["version"].number() != keypoints_version)
       root["version"].fail(fmt::format("this deft reads version {}", keypoints_version));
     Keypoints read{
@@ -127,6 +131,7 @@ Keypoints read_keypoints(const Path& file) {
     if (root.has("first_number"))
       read.first_number = static_cast<int>(root["first_number"].number({0, 1e7}));
     for (const Entry& entry : root["frames"].items()) {
+      entry.reject_near_misses({"name", "pixels", "points", "confidence"});
       read.names.push_back(entry.has("name") ? image_name(entry["name"]) : "");
       read.frames.emplace_back();
       if (entry.is_null() || entry["pixels"].is_null()) continue;

@@ -7,7 +7,7 @@
 namespace deft::video {
 namespace {
 
-/// It works beside the output, so that the finished file can be renamed into place.
+/// It works beside the output, where there is room for the file.
 class Writer : public VideoWriter {
  public:
   explicit Writer(const Context& context)
@@ -23,7 +23,8 @@ class Writer : public VideoWriter {
 
   void finish() override {
     if (!ffmpeg_.wait()) throw std::runtime_error("ffmpeg could not write " + file_.string());
-    std::filesystem::rename(scratch_.path() / encoded_, file_);
+    write_file(file_,
+               with_output_mark(read_file(scratch_.path() / encoded_), file_.extension().string()));
   }
 
  private:

@@ -10,7 +10,7 @@ namespace deft::urdf_robot {
 namespace {
 
 Options read_description(const Path& file) {
-  if (file.extension() != ".json")
+  if (!is_description(file))
     return Options(Json{{"urdf", file.filename().string()}}, file.string());
   const Json stored = read_json(file);
   if (!stored.is_object() || !stored.contains("urdf"))

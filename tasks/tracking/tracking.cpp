@@ -86,6 +86,10 @@ void TrackingEnv::reset(State& start, Dynamics& dynamics, Random& random) {
   // A real robot brings its own delay, and its user needs the object's proper place.
   episode_.conditions.delay = 0;
   start.objects[workcell::object] = episode_.ahead(0).object;
+  for (int hand = 0; const Anatomy& limb : episode_.clip->limbs) {
+    std::ranges::copy(episode_.take->tracks[hand++][episode_.start].joints,
+                      limb.own(start.joint_positions).begin());
+  }
 }
 
 void TrackingEnv::begin(const State& state, Random& random) {

@@ -183,6 +183,12 @@ TEST_CASE("a sweep keeps to the FR3's acceleration") {
   CHECK((targets.colwise().maxCoeff() - targets.row(0)).minCoeff() == near(0.3, 1e-3));
 }
 
+TEST_CASE("a robot's description is known by its extension in any case") {
+  const TemporaryFolder folder;
+  write_json(folder / "ARM.JSON", {{"urdf", write_flat_arm(folder).filename().string()}});
+  CHECK(catalog().make<Robot>((folder / "ARM.JSON").string())->joints.size() == 6);
+}
+
 TEST_CASE("a sweep through the table, the robot or a limit is refused, with a pose that is safe") {
   const TemporaryFolder folder;
   const Path arm = write_flat_arm(folder);

@@ -121,7 +121,7 @@ void read_object(const Entry& root, const Path& folder, const MeshLoader& loader
   const float scale = metres_per_mesh_unit(root.json());
   if (root.has("mass")) draft.demo.stated_mass = draft.mass = root["mass"].number({1e-4, 100});
   if (const std::string key = only_key(root, {"mesh", "box", "shapes"}); key == "mesh") {
-    draft.parts = loader.read(folder / root[key].text(), scale);
+    draft.parts = loader.read(folder / root[key].text(), scale, &draft.demo.repairs);
     draft.convex_parts = root.has("convex_parts") && root["convex_parts"].flag();
   } else {
     draft.demo.object = made_of("object", read_shapes(root, key, scale), draft.mass);

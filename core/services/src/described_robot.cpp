@@ -1,6 +1,7 @@
 // Which description belongs to a URDF, and whether anyone has edited it.
 #include <fmt/format.h>
 
+#include <boost/algorithm/string/predicate.hpp>
 #include <boost/crc.hpp>
 #include <deft/services/described_robot.hpp>
 
@@ -27,6 +28,8 @@ bool describes_another(const Path& description, const Path& urdf) {
 
 }  // namespace
 
+bool is_description(const Path& file) { return boost::iequals(file.extension().string(), ".json"); }
+
 Path description_in(const Path& folder, const Path& urdf) {
   const std::string stem = urdf.stem().string();
   Path file = folder / (stem + ".deft.json");
@@ -42,7 +45,7 @@ bool is_edited(const Path& description) {
 }
 
 Path robot_source(const Path& file) {
-  if (file.extension() == ".json") return file;
+  if (is_description(file)) return file;
   for (const Path& folder : {Path("."), file.parent_path()}) {
     if (Path description = description_in(folder, file); is_edited(description)) return description;
   }

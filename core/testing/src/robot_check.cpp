@@ -80,7 +80,7 @@ Json fit_of(const DescribedRobot& robot) {
 
 /// The edited description in `out`, if a URDF has one there; else the name itself.
 std::string name_to_check(const std::string& name, const Path& out) {
-  if (out.empty() || !names_robot_file(name) || Path(name).extension() == ".json") return name;
+  if (out.empty() || !names_robot_file(name) || is_description(name)) return name;
   const Path description = description_in(out, name);
   return is_edited(description) ? std::filesystem::absolute(description).string() : name;
 }
@@ -112,7 +112,7 @@ Json check_robot(const Catalog& catalog, const std::string& name, const Path& ou
   if (described != nullptr) {
     result.update(fit_of(*described));
     result["repairs"] = described->repairs;
-    if (described->source.extension() == ".json") description = described->source;
+    if (is_description(described->source)) description = described->source;
   }
 
   std::vector<std::string> problems;

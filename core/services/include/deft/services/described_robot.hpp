@@ -28,6 +28,9 @@ struct DescribedRobot : Robot {
   Path source;  ///< The description that was read, or else the URDF.
 };
 
+/// Whether a robot's file is a description and not a URDF, by its extension in any case.
+bool is_description(const Path& file);
+
 /// The URDF's description in `folder`, or a free name for one: NAME.deft.json, or NAME.2.deft.json
 /// and so on where that describes another URDF.
 Path description_in(const Path& folder, const Path& urdf);
