@@ -133,7 +133,7 @@ TEST_CASE(
   for (const auto& [start, comma, point, ending] :
        {std::array{"\xEF\xBB\xBFsep=;\r\n", "; ", ",", "\r\n"},
         {"# Arm 2, cold\n", "\t", ".", "\n"},
-        {"", ",", ".", "\r"}}) {
+        {"Arm 2,,\r\r", ",", ".", "\r"}}) {
     std::string saved = start;
     for (const char letter : log + "\n") {
       saved += letter == ','    ? comma
@@ -149,6 +149,7 @@ TEST_CASE("a bad log is refused with its line and the cause") {
   const auto [text, cause] = GENERATE(table<std::string, std::string>({
       {"time_s,a\n0,1\n0.1\n", "line 3: 1 cells under 2 headings"},
       {"time_s\n0\n\nsoon\n", "line 4: time_s is 'soon'"},
+      {"Time_s\n0\n#REF!\n", "line 3: time_s is '#REF!'"},
       {"time_s\n0\n0\n", "line 3: time_s must rise"},
       {"time_s\n0\n0.1\n", "it lasts 0.1 s"},
       {"", "needs one column 'time_s'"},
@@ -180,6 +181,12 @@ TEST_CASE("a sweep keeps to the FR3's acceleration") {
       targets.topRows(rows) - 2 * targets.middleRows(1, rows) + targets.bottomRows(rows);
   CHECK(change.cwiseAbs().maxCoeff() * square(30) < 10);
   CHECK((targets.colwise().maxCoeff() - targets.row(0)).minCoeff() == near(0.3, 1e-3));
+}
+
+TEST_CASE("a robot's description is known by its extension in any case") {
+  const TemporaryFolder folder;
+  write_json(folder / "ARM.JSON", {{"urdf", write_flat_arm(folder).filename().string()}});
+  CHECK(catalog().make<Robot>((folder / "ARM.JSON").string())->joints.size() == 6);
 }
 
 TEST_CASE("a sweep through the table, the robot or a limit is refused, with a pose that is safe") {

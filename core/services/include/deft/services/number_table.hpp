@@ -12,7 +12,8 @@ class NumberTable {
   /// Throws InputError that names the file, the line and the cause.
   explicit NumberTable(const Path& file);
 
-  /// Throws InputError if the column is missing, or has a cell that is not a finite number.
+  /// Case does not matter. Throws InputError if the column is missing, or has a cell that is not a
+  /// finite number.
   [[nodiscard]] std::vector<double> column(const std::string& heading) const;
   /// The cells as they are. Throws InputError if the column is missing.
   [[nodiscard]] std::vector<std::string> text_column(const std::string& heading) const;
