@@ -17,7 +17,8 @@ namespace {
 constexpr float max_shift = 0.05F;
 constexpr float max_yaw = radians(10);
 constexpr float max_wrist_error = 0.08F;
-/// For a hand so large that it follows with its fingers' ends alone.
+/// For a hand so large that it follows with its fingers' ends alone, and for two jaws, which turn
+/// as a whole to meet them.
 constexpr float max_large_wrist_error = 0.15F;
 
 constexpr float max_penetration = 0.01F;      // m
@@ -67,7 +68,8 @@ class TwoStage : public Retargeter {
         grasp_(context.options.choice("grasp", {"copied", "calm", "fingers"})) {
     for (const workcell::Limb& limb : workcell::limbs_of(robot_, false)) {
       followers_.emplace_back(context.scene, limb);
-      if (limb.robot.hands[0].fingers.back().keypoints.front().human_joint >= 2)
+      const std::vector<Finger>& fingers = limb.robot.hands[0].fingers;
+      if (fingers.size() == 2 || fingers.back().keypoints.front().human_joint >= 2)
         wrist_limit_ = max_large_wrist_error;
     }
   }

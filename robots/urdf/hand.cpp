@@ -6,9 +6,7 @@
 namespace deft::urdf_robot {
 namespace {
 
-// An adult's, m.
-constexpr float human_wrist_to_tips = 0.18F;
-constexpr float human_finger_length = 0.095F;
+constexpr float human_finger_length = 0.095F;  // m
 constexpr std::array finger_names{"thumb", "index", "middle", "ring", "little"};
 
 int link_named(const Robot& robot, const Options& description, const std::string& key,
@@ -65,10 +63,9 @@ std::vector<Digit> read_fingers(const Model& model, int palm, const Options& des
   return digits;
 }
 
-/// Where the wrist of a person would be whose fingertips were the robot's.
 Pose read_wrist(const Layout& layout, const Options& wrist) {
   const Vec3 position =
-      read_vector(wrist, "position", layout.tips - human_wrist_to_tips * layout.forward);
+      read_vector(wrist, "position", layout.wrist);
   const Vec3 forward = read_vector(wrist, "towards_fingers", layout.forward).normalized();
   const Vec3 out = read_vector(wrist, "out_of_palm", layout.out_of_palm).normalized();
   if (forward.cross(out).norm() < 0.1F)

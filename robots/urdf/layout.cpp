@@ -9,6 +9,11 @@ namespace {
 
 constexpr float off_centre = 0.005F;  // m; anything less is on the centre line.
 
+// An adult's wrist, m: behind the open hand's tips; and behind a pinch, and to its thumb's side.
+constexpr float behind_tips = 0.18F;
+constexpr float behind_pinch = 0.11F;
+constexpr float beside_pinch = 0.07F;
+
 /// Over the fingers, without the thumb.
 template <class Value>
 Vec3 finger_mean(const std::vector<Digit>& digits, Value value) {
@@ -123,7 +128,11 @@ Layout layout_of(const Model& model, int palm, const std::vector<Digit>& digits)
     out = curl + thumb_weight * (straight.tip(thumb) - tips);
   }
   out += 1e-6F * forward.unitOrthogonal();
-  return {joints, gripper, tips, forward, (out - forward * forward.dot(out)).normalized()};
+  out = (out - forward * forward.dot(out)).normalized();
+  const Vec3 pinch = (middle.tip(thumb) + tips_of(middle)) / 2;
+  const Vec3 wrist = gripper ? Vec3(pinch - behind_pinch * forward + beside_pinch * out)
+                             : Vec3(tips - behind_tips * forward);
+  return {joints, gripper, wrist, tips, forward, out};
 }
 
 std::optional<bool> is_left(const Model& model, int palm, const std::vector<Digit>& digits,
