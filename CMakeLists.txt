@@ -34,6 +34,7 @@ set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 set(DEFT_PLUGIN_DIRECTORY ${PROJECT_BINARY_DIR}/lib/deft)
 set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
 set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
+set(CMAKE_LINK_DEPENDS_NO_SHARED ON) # A change within a library need not relink all that use it.
 
 find_package(Boost REQUIRED CONFIG)
 find_package(Eigen3 REQUIRED CONFIG)
@@ -41,15 +42,13 @@ find_package(fmt REQUIRED CONFIG GLOBAL)
 find_package(nlohmann_json REQUIRED CONFIG)
 find_package(TBB REQUIRED CONFIG)
 include(cmake/DeftPlugin.cmake)
+include(cmake/Libraries.cmake)
 
 add_subdirectory(core)
-add_subdirectory(libraries/child)
-add_subdirectory(libraries/mesh_rays)
 add_subdirectory(policies) # Early, because LibTorch's files take the longest.
 add_subdirectory(plugins)
 add_subdirectory(robots)
 add_subdirectory(sensors)
-add_subdirectory(rewards)
 add_subdirectory(tasks)
 add_subdirectory(cli)
 

@@ -1,17 +1,20 @@
-# deft_add_plugin(NAME SOURCES file... [LIBRARIES target...] [DATA folder...])
+# deft_add_plugin(NAME SOURCES file... [USES deft::library...] [LIBRARIES target...] [DATA folder...])
 #
 # Builds NAME.so in DEFT_PLUGIN_DIRECTORY, or else in plugins/ of the build folder. The files under
 # DATA (recipes, a trained policy) are copied to the folder NAME beside it; where two folders have
-# the same file, the first one's is taken.
+# the same file, the first one's is taken. USES narrows what it sees of deft, by default deft::core.
 function(deft_add_plugin name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES;DATA")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;USES;LIBRARIES;DATA")
+  if(NOT arg_USES)
+    set(arg_USES deft::core)
+  endif()
   set(directory ${CMAKE_BINARY_DIR}/plugins)
   if(DEFT_PLUGIN_DIRECTORY)
     set(directory ${DEFT_PLUGIN_DIRECTORY})
   endif()
 
   add_library(${name}_plugin MODULE ${arg_SOURCES})
-  target_link_libraries(${name}_plugin PRIVATE deft::core ${arg_LIBRARIES})
+  target_link_libraries(${name}_plugin PRIVATE ${arg_USES} ${arg_LIBRARIES})
   # With no build type chosen, Eigen would run unoptimised, which is far slower.
   target_compile_options(${name}_plugin BEFORE PRIVATE "$<$<CONFIG:>:-O2;-DNDEBUG>")
   set_target_properties(

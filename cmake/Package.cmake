@@ -9,16 +9,14 @@ configure_file(cmake/DeftPlugin.cmake ${package}/DeftPlugin.cmake COPYONLY)
 write_basic_package_version_file(${package}/deftConfigVersion.cmake COMPATIBILITY SameMajorVersion)
 
 # Dependencies are not bundled: they are found in the prefix itself, or else where they are now.
-set_target_properties(deft_core PROPERTIES INSTALL_RPATH "$ORIGIN")
 set_target_properties(deft PROPERTIES INSTALL_RPATH "$ORIGIN/../lib")
 set_target_properties(${plugin_targets} PROPERTIES INSTALL_RPATH "$ORIGIN/..")
 
-install(TARGETS deft deft_core deft_testing EXPORT deft RUNTIME DESTINATION bin LIBRARY DESTINATION lib)
+install(TARGETS deft deft_core deft_testing EXPORT deft RUNTIME DESTINATION bin)
 install(TARGETS ${plugin_targets} LIBRARY DESTINATION lib/deft)
 foreach(data IN LISTS plugins ITEMS new_task)
   install(DIRECTORY ${DEFT_PLUGIN_DIRECTORY}/${data} DESTINATION lib/deft OPTIONAL)
 endforeach()
-install(DIRECTORY core/include/ core/services/include/ core/testing/include/ DESTINATION include)
 install(DIRECTORY docs examples DESTINATION share/doc/deft)
 install(FILES README.md CHANGELOG.md LICENSE environment.yml DESTINATION share/doc/deft)
 install(FILES ${PROJECT_BINARY_DIR}/${package}/deftConfig.cmake

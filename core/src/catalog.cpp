@@ -8,7 +8,7 @@
 #include <cstdlib>
 #include <deft/catalog.hpp>
 #include <deft/error.hpp>
-#include <deft/services/described_robot.hpp>
+#include <nlohmann/json.hpp>
 #include <ranges>
 #include <set>
 

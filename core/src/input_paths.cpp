@@ -2,11 +2,9 @@
 
 #include <deft/env.hpp>
 #include <deft/error.hpp>
-#include <deft/services/described_robot.hpp>
-#include <deft/trained_policy.hpp>
+#include <nlohmann/json.hpp>
 
 #include "option_keys.hpp"
-#include "run_inputs.hpp"
 #include "student_tasks.hpp"
 
 namespace deft {
@@ -21,11 +19,13 @@ bool is_present(const Path& path) {
 Path shipped_input(const Catalog& catalog, InputKind kind, const std::string& name) {
   for (const std::string& task : catalog.names(Env::kind)) {
     const Path data = catalog.data_directory(Env::kind, task);
-    if (kind == InputKind::teacher && task == name) return data / policy_file_name;
+    if (kind == InputKind::teacher && task == name) return data / "policy.safetensors";
     if (kind == InputKind::demo && is_present(data / "demos" / name)) return data / "demos" / name;
   }
   return {};
 }
+
+}  // namespace
 
 std::string anchored(const Catalog& catalog, InputKind kind, const std::string& name,
                      const Path& folder) {
@@ -36,18 +36,6 @@ std::string anchored(const Catalog& catalog, InputKind kind, const std::string& 
   const Path shipped = shipped_input(catalog, kind, name);
   return shipped.empty() ? beside : shipped;
 }
-
-/// Whether a run would keep `origin` under the name `kept`, which holds its checksum.
-bool is_original(const Catalog& catalog, InputKind kind, const std::string& origin,
-                 const std::string& kept) {
-  try {
-    return RunInputs(catalog).add(kind, origin) == std::vector{kept};
-  } catch (const InputError&) {
-    return false;  // It has gone.
-  }
-}
-
-}  // namespace
 
 void rename_inputs(
     Json& options,
@@ -76,23 +64,6 @@ void anchor_inputs(const Catalog& catalog, Json& options, const Path& folder) {
   rename_inputs(options, [&](InputKind kind, const std::string& name) {
     return std::vector{anchored(catalog, kind, name, folder)};
   });
-}
-
-Json options_of_policy(const Catalog& catalog, const TensorFile& file) {
-  Json options = file.description.value("options", Json::object());
-  const Json origins = option_at(file.description, "training.run.origins");
-  // A run that kept no inputs has their paths as they were given.
-  if (!origins.is_object()) return options;
-  std::error_code unnamed;
-  const Path folder = std::filesystem::weakly_canonical(file.source, unnamed).parent_path();
-  rename_inputs(options, [&](InputKind kind, const std::string& name) {
-    const Json origin = origins.value(name, Json());
-    const bool by_origin = !is_present(folder / name) && origin.is_string() &&
-                           is_original(catalog, kind, origin, name);
-    if (by_origin) return std::vector{origin.get<std::string>()};
-    return std::vector{anchored(catalog, kind, name, folder)};
-  });
-  return options;
 }
 
 }  // namespace deft

@@ -15,6 +15,10 @@ void rename_inputs(
     Json& options,
     const std::function<std::vector<std::string>(InputKind, const std::string&)>& rename);
 
+/// Where a name that was read from `folder` leads.
+std::string anchored(const Catalog& catalog, InputKind kind, const std::string& name,
+                     const Path& folder);
+
 /// Makes the paths in options that were read from `folder` start there. Names of what deft ships
 /// are left, unless something in the working folder would be taken for them.
 void anchor_inputs(const Catalog& catalog, Json& options, const Path& folder);

@@ -10,6 +10,7 @@ deft_add_plugin(
   assets
   SOURCES assets.cpp convex_hull.cpp enclosure.cpp grid.cpp hulls.cpp level_set.cpp mesh_file.cpp repair.cpp
           simplify.cpp topology.cpp
+  USES deft::support
   LIBRARIES assimp::assimp Boost::headers CoACD::_coacd deft_mesh_rays
             meshoptimizer::meshoptimizer ${OPENVDB_LIBRARY} Qhull::qhull_r TBB::tbb)
 target_include_directories(assets_plugin SYSTEM PRIVATE ${OPENVDB_INCLUDE_DIR})

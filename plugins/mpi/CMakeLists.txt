@@ -1,5 +1,5 @@
 set(MPI_CXX_SKIP_MPICXX ON)
 find_package(MPI QUIET COMPONENTS CXX)
 if(MPI_FOUND)
-  deft_add_plugin(mpi SOURCES mpi.cpp LIBRARIES MPI::MPI_CXX)
+  deft_add_plugin(mpi SOURCES mpi.cpp USES deft::base LIBRARIES MPI::MPI_CXX)
 endif()

@@ -3,7 +3,7 @@
 
 #include <deft/batch.hpp>
 #include <deft/threads.hpp>
-#include <ppo/footprint.hpp>
+#include <nn/footprint.hpp>
 #include <trainers.hpp>
 
 #include "student_network.hpp"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <ppo/network.hpp>
+#include <nn/network.hpp>
 
 namespace deft::learning {
 

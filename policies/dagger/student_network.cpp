@@ -1,7 +1,7 @@
 #include "student_network.hpp"
 
-#include <formats.hpp>
-#include <ppo/footprint.hpp>
+#include <nn/footprint.hpp>
+#include <nn/formats.hpp>
 
 namespace deft::learning {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <deft/options.hpp>
 #include <deft/recorder.hpp>
+#include <nn/storage.hpp>
 #include <optional>
-#include <ppo/storage.hpp>
 
 #include "point_net.hpp"
 

@@ -2,9 +2,9 @@
 #include <deft/error.hpp>
 #include <deft/services/exporter.hpp>
 #include <deft/services/point_cloud.hpp>
+#include <nn/formats.hpp>
+#include <nn/stored.hpp>
 
-#include "../formats.hpp"
-#include "../mlp/stored.hpp"
 #include "graph.hpp"
 
 namespace deft::exporting {

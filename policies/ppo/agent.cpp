@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
-#include "footprint.hpp"
-#include "storage.hpp"
+#include <nn/footprint.hpp>
+#include <nn/storage.hpp>
 
 namespace deft::learning {
 namespace {

@@ -1,9 +1,9 @@
 #pragma once
 
 #include <deft/tensor_file.hpp>
+#include <nn/normalizer.hpp>
+#include <nn/optimizer.hpp>
 
-#include "normalizer.hpp"
-#include "optimizer.hpp"
 #include "settings.hpp"
 
 namespace deft::learning {

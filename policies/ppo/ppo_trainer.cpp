@@ -1,8 +1,7 @@
 #include "ppo_trainer.hpp"
 
 #include <deft/progress.hpp>
-
-#include "footprint.hpp"
+#include <nn/footprint.hpp>
 
 namespace deft::learning {
 

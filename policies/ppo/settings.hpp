@@ -2,8 +2,7 @@
 
 #include <deft/batch.hpp>
 #include <deft/options.hpp>
-
-#include "compute.hpp"
+#include <nn/compute.hpp>
 
 namespace deft::learning {
 

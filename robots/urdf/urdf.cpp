@@ -3,8 +3,7 @@
 
 #include <deft/error.hpp>
 #include <deft/services/described_robot.hpp>
-
-#include "hand.hpp"
+#include <hand.hpp>
 
 namespace deft::urdf_robot {
 namespace {

@@ -5,12 +5,11 @@
 
 #include <deft/error.hpp>
 #include <deft/services/assets.hpp>
+#include <model.hpp>
 #include <mutex>
 #include <optional>
 #include <set>
 #include <utility>
-
-#include "model.hpp"
 
 namespace deft::urdf_robot {
 namespace {

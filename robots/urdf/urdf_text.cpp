@@ -5,9 +5,8 @@
 #include <boost/algorithm/string/trim_all.hpp>
 #include <charconv>
 #include <deft/error.hpp>
+#include <model.hpp>
 #include <sstream>
-
-#include "model.hpp"
 
 namespace deft::urdf_robot {
 namespace {

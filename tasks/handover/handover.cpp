@@ -1,6 +1,6 @@
 // One hand picks an object up; the other takes it in the air and ends holding it alone.
 #include <deft/solid.hpp>
-#include <tracking/tracking.hpp>
+#include <deft/tracking/tracking.hpp>
 
 namespace deft::tracking {
 namespace {

@@ -1,9 +1,9 @@
 // Move an object within the hand.
 #include <fmt/format.h>
 
+#include <deft/tracking/in_hand.hpp>
+#include <deft/tracking/tracking.hpp>
 #include <nlohmann/json.hpp>
-#include <tracking/in_hand.hpp>
-#include <tracking/tracking.hpp>
 
 namespace deft::tracking {
 namespace {

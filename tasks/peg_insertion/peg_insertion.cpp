@@ -2,8 +2,8 @@
 #include <fmt/format.h>
 
 #include <deft/solid.hpp>
+#include <deft/tracking/tracking.hpp>
 #include <nlohmann/json.hpp>
-#include <tracking/tracking.hpp>
 
 namespace deft::tracking {
 namespace {

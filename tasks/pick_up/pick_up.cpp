@@ -1,6 +1,6 @@
 // Pick an object up off the table and carry it as the demo does.
 
-#include <tracking/tracking.hpp>
+#include <deft/tracking/tracking.hpp>
 
 namespace deft::tracking {
 namespace {

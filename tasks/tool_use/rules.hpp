@@ -1,6 +1,6 @@
 #pragma once
 
-#include <tracking/judge.hpp>
+#include <deft/tracking/judge.hpp>
 
 namespace deft::tracking {
 

@@ -1,5 +1,5 @@
 // Pick a tool up and use it as the demo does.
-#include <tracking/tracking.hpp>
+#include <deft/tracking/tracking.hpp>
 
 #include "rules.hpp"
 

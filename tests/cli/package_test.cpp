@@ -62,7 +62,7 @@ TEST_CASE("the archive holds no other project's library, and works where it is u
            "CPACK_PACKAGE_FILE_NAME=deft"});
   succeed({"tar", "-xzf", folder / "deft.tar.gz", "-C", folder.path()});
   for (const auto& entry : std::filesystem::directory_iterator(folder / "deft/lib")) {
-    if (!entry.is_directory()) CHECK(entry.path().filename() == "libdeft.so");
+    if (!entry.is_directory()) CHECK(entry.path().filename().string().starts_with("libdeft"));
   }
   trains_and_evaluates(folder / "deft", folder / "run");
 }

@@ -2,7 +2,7 @@
 #include <deft/kinematics.hpp>
 #include <deft/services/assets.hpp>
 
-#include "assets/mesh_text.hpp"
+#include "plugins/assets/mesh_text.hpp"
 #include "urdf_text.hpp"
 
 namespace deft::test {
@@ -33,9 +33,8 @@ std::string jaws_urdf(const std::function<std::string(float side)>& pad) {
 }  // namespace
 
 TEST_CASE("thin box pads close on a block to its own width") {
-  const DescribedRobot robot = from_urdf(jaws_urdf([](float side) {
-    return box_tag({0.025F, 0.004F, 0.05F}, {0, 0.002F * side, 0.025F});
-  }));
+  const DescribedRobot robot = from_urdf(jaws_urdf(
+      [](float side) { return box_tag({0.025F, 0.004F, 0.05F}, {0, 0.002F * side, 0.025F}); }));
   CHECK(robot.links[robot.link("one")].shapes.at(0).half_extents == Vec3(0.0125F, 0.002F, 0.025F));
   Object block = Object::box("block", Vec3::Constant(0.03F), 0.05F);
   block.pose.position.z() = 0.05F;

@@ -6,7 +6,7 @@
 #include <deft/services/described_robot.hpp>
 #include <deft/services/reference.hpp>
 
-#include "assets/mesh_text.hpp"
+#include "plugins/assets/mesh_text.hpp"
 #include "urdf_text.hpp"
 
 namespace deft::test {

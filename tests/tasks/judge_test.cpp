@@ -1,6 +1,6 @@
 #include <deft/kinematics.hpp>
+#include <deft/tracking/judge.hpp>
 #include <set>
-#include <tracking/judge.hpp>
 
 #include "support/support.hpp"
 

@@ -1,7 +1,7 @@
 // Each task's own rule, on episodes that are acted out without physics.
 #include <deft/kinematics.hpp>
 #include <deft/task.hpp>
-#include <tracking/in_hand.hpp>
+#include <deft/tracking/in_hand.hpp>
 
 #include "support/support.hpp"
 

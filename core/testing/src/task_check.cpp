@@ -1,7 +1,6 @@
 #include <fmt/format.h>
 
 #include <deft/batch.hpp>
-#include <deft/checks.hpp>
 #include <deft/testing.hpp>
 #include <nlohmann/json.hpp>
 

@@ -1,6 +1,5 @@
 #include <fmt/format.h>
 
-#include <deft/checks.hpp>
 #include <deft/kinematics.hpp>
 #include <deft/sensor.hpp>
 #include <deft/testing.hpp>

@@ -1,5 +1,5 @@
 find_package(yaml-cpp CONFIG QUIET)
 find_package(libzip CONFIG QUIET)
 if(yaml-cpp_FOUND AND libzip_FOUND)
-  deft_add_plugin(dexycb SOURCES dexycb.cpp npy.cpp npz.cpp LIBRARIES yaml-cpp::yaml-cpp libzip::zip)
+  deft_add_plugin(dexycb SOURCES dexycb.cpp npy.cpp npz.cpp USES deft::capture LIBRARIES yaml-cpp::yaml-cpp libzip::zip)
 endif()

@@ -5,6 +5,14 @@
 #include <deft/task.hpp>
 #include <map>
 
+namespace deft {
+
+/// Describes a task, and checks on every backend that its values are finite, that the same seed
+/// gives the same episode at any batch size, and that a reset leaves nothing of the last episode.
+Json check_task(const Task& task, std::uint64_t seed = 0);
+
+}  // namespace deft
+
 namespace deft::testing {
 
 using Settings = std::vector<std::string>;  ///< "key=value", as --set takes them.

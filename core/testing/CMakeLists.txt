@@ -1,0 +1,1 @@
+deft_add_library(test_kit USES deft::base)

@@ -1,0 +1,3 @@
+add_subdirectory(bullet)
+add_subdirectory(mujoco)
+add_subdirectory(simd)

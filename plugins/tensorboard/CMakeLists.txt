@@ -1,3 +1,0 @@
-find_package(protobuf REQUIRED CONFIG)
-
-deft_add_plugin(tensorboard SOURCES tensorboard.cpp LIBRARIES Boost::headers protobuf::libprotobuf)

@@ -1,1 +1,0 @@
-deft_add_plugin(video SOURCES program.cpp reader.cpp writer.cpp LIBRARIES deft_child)

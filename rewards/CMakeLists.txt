@@ -1,1 +1,0 @@
-deft_add_plugin(effort_rewards SOURCES effort.cpp)

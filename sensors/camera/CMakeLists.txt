@@ -1,0 +1,1 @@
+deft_add_library(camera USES deft::base)

@@ -1,0 +1,1 @@
+deft_add_library(demos USES deft::base)

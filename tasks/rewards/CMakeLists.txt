@@ -1,0 +1,1 @@
+deft_add_plugin(effort_rewards SOURCES effort.cpp USES deft::base)

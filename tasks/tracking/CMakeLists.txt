@@ -1,0 +1,1 @@
+deft_add_library(tracking USES deft::demos deft::camera)

@@ -1,0 +1,146 @@
+#include <deft/solid.hpp>
+#include <deft/statistics.hpp>
+#include <deft/tracking/judge.hpp>
+#include <nlohmann/json.hpp>
+
+namespace deft::tracking {
+namespace {
+
+constexpr int reach_window = 15;  // Steps either side of the reference's first contact.
+constexpr float reach_distance = 0.02F;
+constexpr float most_disturbance = 0.03F;
+
+constexpr float stray_distance = 0.08F;
+constexpr float stray_angle = radians(60);
+
+int tips_near(const Episode& episode, const State& state) {
+  const Pose& object = state.objects[workcell::object].pose;
+  return static_cast<int>(
+      std::ranges::count_if(episode.anatomy().hand.fingers, [&](const Finger& finger) {
+        return distance(episode.clip->object(),
+                        object.to_local(episode.anatomy().link(state, finger.tip).pose.position))
+                   .distance < reach_distance;
+      }));
+}
+
+void add_stages(const std::vector<const Json*>& episodes, Json& summary) {
+  for (const auto& [name, key] : {std::pair{"reach_rate", "reached"},
+                                  {"grasp_rate", "grasped"},
+                                  {"manipulation_rate", "manipulated"},
+                                  {"success_rate", "strict"},
+                                  {"success_rate_relaxed", "relaxed"}}) {
+    WeightedRate rate;
+    for (const Json* episode : episodes)
+      rate.add(episode->at(key) && !episode->at("faulted"), episode->value("weight", 1.0));
+    rate.add_to(summary, name);
+  }
+}
+
+}  // namespace
+
+void Judge::begin(const Episode& episode, const State& state) {
+  now_ = {};
+  const bool in_hand = episode.start >= episode.clip->aloft;
+  past_ = {.start = state.objects[workcell::object].pose.position,
+           .reached = in_hand,
+           .grasped = in_hand};
+  rule_->begin(episode);
+}
+
+void Judge::feel(const Episode& episode, const State& state) {
+  now_.grips = {};
+  now_.supported = false;
+  for (const Contact& contact : state.contacts) {
+    if (contact.first.object != workcell::object && contact.second.object != workcell::object)
+      continue;
+    const int link = std::max(contact.first.link, contact.second.link);
+    now_.supported = now_.supported || link < 0;
+    for (int hand = 0; const Anatomy& limb : episode.clip->limbs) {
+      Grip& grip = now_.grips[hand++];
+      const int own = link - limb.first_link;
+      if (own < 0 || own >= std::ssize(limb.finger_of_link)) continue;
+      grip.in_contact = true;
+      grip.force += contact.force.dot(contact.normal);
+      if (const int finger = limb.finger_of_link[own]; finger >= 0) grip.fingers |= 1U << finger;
+    }
+  }
+}
+
+void Judge::watch(const Episode& episode, const State& state) {
+  const Object& object = episode.clip->object();
+  const Pose& at = state.objects[workcell::object].pose;
+  const Pose& wanted = episode.ahead(0).object.pose;
+  now_.position_error = (at.position - wanted.position).norm();
+  now_.angle_error = episode.clip->angle(at.orientation, wanted.orientation);
+  past_.strayed =
+      past_.strayed || position_error() >= stray_distance || angle_error() >= stray_angle;
+  feel(episode, state);
+
+  const int contact = std::max(episode.start, episode.track().first_contact());
+  past_.reached = past_.reached || (std::abs(episode.frame - contact) <= reach_window &&
+                                    (at.position - past_.start).norm() < most_disturbance &&
+                                    tips_near(episode, state) >= 2);
+  const bool held = grip(0).pinching() && !supported();
+  past_.grasped =
+      past_.grasped || (held && lowest_point(object, at) >= workcell::table_height + least_lift);
+  if (past_.grasped && held) {
+    const float pad = episode.anatomy().robot.links[episode.anatomy().hand.fingers[0].pad].friction;
+    past_.needed_grip = episode.conditions.mass * episode.clip->scene.gravity.norm() /
+                        (episode.conditions.friction_scale * (pad + object.friction) / 2);
+    past_.grip_sum += grip(0).force;
+    ++past_.held_steps;
+  }
+
+  now_.standing = rule_->watch(episode, *this, state);
+  const int past_end = episode.frame - episode.track().last();
+  const bool ending = past_end == 0 || past_end == final_hold;
+  if (ending) past_.end_error = std::max(past_.end_error, position_error());
+  past_.rule_failed = past_.rule_failed || standing().broken || (ending && !standing().met);
+  past_.finished = past_end >= final_hold;
+}
+
+const char* Judge::stage() const {
+  if (past_.strayed) return "Lost";
+  if (past_.rule_failed) return "Failed";
+  if (succeeded()) return "Succeeded";
+  if (past_.grasped) return "Grasped";
+  return past_.reached ? "Reached" : "Approaching";
+}
+
+void Judge::report(Json& episode) const {
+  Json measures = Json::object();
+  if (past_.finished) {
+    measures["end_error_m"] = past_.end_error;
+    rule_->report(measures);
+  }
+  if (past_.held_steps > 0) {
+    const float force = past_.grip_sum / static_cast<float>(past_.held_steps);
+    measures.update({{"grip_force_n", force}, {"grip_over_need", force / past_.needed_grip}});
+  }
+  episode.update({{"reached", past_.reached},
+                  {"grasped", past_.grasped},
+                  {"manipulated", manipulated()},
+                  {"strict", succeeded()},
+                  {"relaxed", ended_within(relaxed_tolerance)},
+                  {"measures", measures}});
+}
+
+void Judge::summarize(const std::vector<Json>& episodes, Json& summary) {
+  std::vector<const Json*> all;
+  std::map<std::string, std::vector<const Json*>> by_demo;
+  for (const Json& episode : episodes)
+    by_demo[episode["demo"]].push_back(all.emplace_back(&episode));
+  add_stages(all, summary);
+  std::map<std::string, std::vector<double>> measures;
+  for (const Json& episode : episodes) {
+    for (const auto& [name, value] : episode["measures"].items()) measures[name].push_back(value);
+  }
+  for (const auto& [name, values] : measures) summary["median_" + name] = median_of(values);
+  for (const auto& [name, own] : by_demo) {
+    Json entry = {{"episodes", own.size()}};
+    add_stages(own, entry);
+    summary["per_demo"][name] = entry;
+  }
+}
+
+}  // namespace deft::tracking
