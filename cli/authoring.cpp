@@ -12,6 +12,7 @@ struct AuthorArguments {
   std::string name;
   std::string recipe = "fast";
   Path out;
+  bool follow = false;
   TaskFlags flags;
 };
 
@@ -24,12 +25,16 @@ void add_new(CLI::App& app) {
       "Write a task, its recipe, its test and their CMake file", [given](const Invocation& call) {
         reject_settings(call.common.settings);
         const Path out = given->out.empty() ? Path(given->name) : given->out;
-        const Json files = write_task_project(call.catalog, given->name, out);
+        const Json files =
+            write_task_project(call.catalog, given->name, out,
+                               given->follow ? TaskTemplate::follow : TaskTemplate::plain);
         call.progress.note((out / "README.md").string() + " says how to build and train it");
         return Json{{"task", given->name}, {"out", out.string()}, {"files", files}};
       });
   command.add_option("name", given->name, "In lower case, such as spin_ball")->required();
   command.add_option("--out", given->out, "A new folder (default: NAME)")->type_name("DIR");
+  command.add_flag("--follow", given->follow,
+                   "A task that follows demos, with its own success rule");
 }
 
 void add_check(CLI::App& app) {

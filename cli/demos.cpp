@@ -6,8 +6,8 @@
 namespace deft::cli {
 namespace {
 
-struct MakingArguments {
-  DemoMakingSettings settings;
+struct CaptureArguments {
+  CaptureSettings settings;
   std::string format;
 
   void add_mesh(CLI::App& command) {
@@ -34,7 +34,7 @@ struct MakingArguments {
 };
 
 void add_pose(CLI::App& app) {
-  const auto given = std::make_shared<MakingArguments>();
+  const auto given = std::make_shared<CaptureArguments>();
   CLI::App& command =
       add_command(app, "pose", "Write a page on which to click a video's first pose",
                   [given](const Invocation& call) {
@@ -48,7 +48,7 @@ void add_pose(CLI::App& app) {
 }  // namespace
 
 void add_reconstruct(CLI::App& app) {
-  const auto given = std::make_shared<MakingArguments>();
+  const auto given = std::make_shared<CaptureArguments>();
   CLI::App& command = add_command(
       app, "reconstruct", "Turn a video of a hand into a demo",
       [given](const Invocation& call) { return given->maker(call)->reconstruct(given->settings); });
@@ -63,7 +63,7 @@ void add_reconstruct(CLI::App& app) {
 }
 
 void add_import(CLI::App& app) {
-  const auto given = std::make_shared<MakingArguments>();
+  const auto given = std::make_shared<CaptureArguments>();
   CLI::App& command =
       add_command(app, "import", "Turn a data set's sequence or raw estimates into a demo",
                   [given](const Invocation& call) {

@@ -1,5 +1,6 @@
 // list and bench.
 #include <deft/benchmark.hpp>
+#include <deft/network.hpp>
 #include <deft/physics.hpp>
 #include <deft/policy.hpp>
 #include <deft/sensor.hpp>
@@ -58,6 +59,7 @@ void add_list(CLI::App& app) {
                 {"robots", catalog.names(Robot::kind)},
                 {"sensors", catalog.names(Sensor::kind)},
                 {"rewards", catalog.names(Reward::kind)},
+                {"networks", catalog.names(Network::kind)},
                 {"policies", catalog.names(Policy::kind)},
                 {"trainers", catalog.names(Trainer::kind)},
                 {"physics", catalog.names(Physics::kind)},

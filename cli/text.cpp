@@ -25,17 +25,17 @@ std::string inline_value(const std::string& key, const Json& value) {
   if (value.is_number_float()) return number(key, value);
   if (value.is_string()) {
     std::string text = value;
-    std::ranges::replace_if(
-        text, [](unsigned char letter) { return letter < ' '; }, '?');
+    std::ranges::replace_if(text, [](unsigned char letter) { return letter < ' '; }, '?');
     return text;
   }
-  if (value.is_object() && value.empty()) return "none";
+  if (value.is_structured() && value.empty()) return "none";
   if (!value.is_structured()) return value.dump();
   std::vector<std::string> parts;
   for (const auto& [name, item] : value.items()) {
     if (name.ends_with(interval_suffix)) continue;
-    parts.push_back(value.is_array() ? inline_value(key, item)
-                                     : name + " " + inline_value(name, item));
+    const std::string text = inline_value(value.is_array() ? key : name, item);
+    const std::string part = item.is_array() && !item.empty() ? "[" + text + "]" : text;
+    parts.push_back(value.is_array() ? part : fmt::format("{} {}", name, part));
   }
   return fmt::to_string(fmt::join(parts, ", "));
 }
@@ -52,6 +52,12 @@ void append(std::string& text, const Json& object, int indent) {
         (indent == 0 || std::any_of(value.begin(), value.end(), std::mem_fn(&Json::is_object)))) {
       text += fmt::format("{:{}}{}\n", "", indent, label);
       append(text, value, indent + 2);
+      continue;
+    }
+    if (value.is_array() && !value.empty() && value.front().is_object()) {
+      text += fmt::format("{:{}}{}\n", "", indent, label);
+      for (const Json& item : value)
+        text += fmt::format("{:{}}{}\n", "", indent + 2, inline_value(key, item));
       continue;
     }
     text += fmt::format("{:{}}{:{}}  {}", "", indent, label, width, inline_value(key, value));

@@ -13,6 +13,7 @@ endforeach()
 
 set(DEFT_PLUGIN_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/built_plugins)
 add_subdirectory(point_finger)
+add_subdirectory(place_gently)
 deft_add_plugin(samples SOURCES plugins/aperture.cpp plugins/linear.cpp plugins/overspeed.cpp plugins/pincer.cpp)
 
 find_package(Catch2 3 REQUIRED)

@@ -18,7 +18,7 @@ if(DEFT_SANITIZE)
   set(sanitized true)
 endif()
 add_library(test_support STATIC support/filming.cpp support/support.cpp)
-target_link_libraries(test_support PUBLIC deft::testing deft_child deft_stage Catch2::Catch2WithMain)
+target_link_libraries(test_support PUBLIC deft::testing deft_child deft_film_set Catch2::Catch2WithMain)
 target_include_directories(test_support PUBLIC .)
 target_compile_definitions(
   test_support
@@ -37,7 +37,7 @@ target_compile_definitions(parsers PRIVATE DEFT_TEST_PLUGINS="${test_plugins}" D
 add_executable(fuzzer EXCLUDE_FROM_ALL fuzz/fuzzer.cpp)
 target_link_libraries(fuzzer PRIVATE parsers)
 target_link_options(fuzzer PRIVATE -fsanitize=fuzzer)
-foreach(plugin assets effort_rewards mlp slider urdf)
+foreach(plugin assets effort_rewards inputs mlp slider urdf)
   add_dependencies(fuzzer ${plugin}_plugin)
 endforeach()
 
@@ -60,10 +60,7 @@ endif()
 catch_discover_tests(deft_tests DISCOVERY_MODE PRE_TEST ADD_TAGS_AS_LABELS
                      PROPERTIES ENVIRONMENT DEFT_CACHE=${CMAKE_CURRENT_BINARY_DIR}/cache)
 
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS policies/*_test.cpp)
-add_executable(learning_tests ${sources})
-target_link_libraries(learning_tests PRIVATE test_support deft_learning)
-catch_discover_tests(learning_tests DISCOVERY_MODE PRE_TEST)
+add_subdirectory(policies)
 
 add_executable(consumer support/plugins/consumer.cpp)
 target_link_libraries(consumer PRIVATE deft::core)

@@ -1,7 +1,6 @@
 #include <fmt/format.h>
 
 #include <deft/batch.hpp>
-#include <deft/kinematics.hpp>
 #include <deft/memory.hpp>
 #include <deft/progress.hpp>
 #include <deft/threads.hpp>
@@ -89,12 +88,10 @@ BatchTotals& BatchTotals::operator+=(const BatchTotals& other) {
 }
 
 struct Batch::Row {
-  std::unique_ptr<Env> env;
+  EnvRunner runner;
   int environment = 0;
   std::uint64_t episodes = 0;
   int steps = 0;
-  Random random{};
-  Dynamics dynamics{};
   std::vector<float> action{};
   std::vector<float> previous_action{};
   std::vector<float> previous_targets{};
@@ -141,13 +138,13 @@ Batch::Batch(const Task& task, const BatchSettings& settings)
   for (int offset = 0; offset < std::min(scenes, count); ++offset) {
     const int first_row = static_cast<int>(rows_.size());
     for (int index = offset; index < count; index += scenes) {
-      rows_.push_back({task.prototype().clone(), settings.first_environment + index});
-      rows_.back().env->select_scene(rows_.back().environment % scenes);
+      const int environment = settings.first_environment + index;
+      rows_.push_back({EnvRunner(task, environment % scenes), environment});
     }
     const int copies = static_cast<int>(rows_.size()) - first_row;
     const auto physics = task.catalog().make<Physics>(
         settings.physics,
-        {task.catalog(), rows_.back().env->scene(), copies, solver, settings.benchmark});
+        {task.catalog(), rows_.back().runner.scene(), copies, solver, settings.benchmark});
     for (int block = 0, size = physics->block_size(); block * size < copies; ++block) {
       blocks_.push_back({first_row + block * size, std::min(size, copies - block * size)});
       workers_.push_back(
@@ -222,9 +219,10 @@ void Batch::restart(Worker& worker, int row) {
   constexpr int max_attempts = 20;
   Row& slot = rows_[row];
   for (int attempt = 1;; ++attempt) {
-    slot.random = seed_.fork(slot.environment).fork(slot.episodes++);
     slot.steps = 0;
-    start_episode(*slot.env, states_[row], slot.dynamics, slot.random);
+    slot.runner.start(seed_.fork(slot.environment).fork(slot.episodes), states_[row],
+                      targets_of(row));
+    ++slot.episodes;
     if (observe(worker, row, observations_)) break;
     if (attempt == max_attempts) {
       throw std::runtime_error(
@@ -232,8 +230,7 @@ void Batch::restart(Worker& worker, int row) {
                       task_.name(), worker.totals.faults.back().term, max_attempts));
     }
   }
-  worker.physics->reset(row - worker.first_row_of_scene, states_[row], slot.dynamics);
-  targets_at(slot.env->scene().robot, states_[row].joint_positions, targets_of(row));
+  worker.physics->reset(row - worker.first_row_of_scene, states_[row], slot.runner.dynamics());
   slot.action.resize(task_.action_size());
   slot.previous_action.assign(task_.action_size(), 0);
 }
@@ -242,9 +239,9 @@ void Batch::act(Worker& worker, int row) {
   Row& slot = rows_[row];
   const std::span<float> targets = targets_of(row);
   slot.previous_targets.assign(targets.begin(), targets.end());
-  slot.env->act(slot.action, states_[row], targets);
+  slot.runner.act(slot.action, states_[row], targets);
   if (const int bad = first_non_finite(targets); bad >= 0) {
-    const Robot& robot = slot.env->scene().robot;
+    const Robot& robot = slot.runner.scene().robot;
     std::ranges::copy(slot.previous_targets, targets.begin());
     fail(worker, row,
          fmt::format("target of joint '{}'", robot.joints[robot.actuators[bad].joint].name));
@@ -256,15 +253,12 @@ void Batch::settle(Worker& worker, int row) {
   const State& state = states_[row];
   ++slot.steps;
   ++worker.totals.control_steps;
-  if (std::string part = non_finite_part(slot.env->scene(), state); !part.empty()) {
+  if (std::string part = non_finite_part(slot.runner.scene(), state); !part.empty()) {
     fail(worker, row, std::move(part));
     return;
   }
-  const Outcome outcome = slot.env->advance(state, slot.random);
-
-  Recorder recorder(worker.terms);
-  slot.env->reward(state, recorder);
-  recorder.finish();
+  const Outcome outcome = slot.runner.advance(state);
+  slot.runner.record_rewards(state, worker.terms);
   const Transition transition{state, slot.action, slot.previous_action, targets_of(row),
                               slot.previous_targets};
   for (std::size_t index = 0; const Task::Term& term : task_.rewards()) {
@@ -275,7 +269,8 @@ void Batch::settle(Worker& worker, int row) {
       return;
     }
     rewards_[row] += value;
-    worker.totals.rewards[index++] += value;
+    worker.totals.rewards[index] += value;
+    ++index;
   }
   slot.previous_action = slot.action;
 
@@ -285,10 +280,7 @@ void Batch::settle(Worker& worker, int row) {
 
 bool Batch::observe(Worker& worker, int row, Matrix& into) {
   const Row& slot = rows_[row];
-  Recorder recorder(row_of(into, row));
-  slot.env->observe(states_[row], recorder);
-  slot.env->observe_privileged(states_[row], recorder);
-  recorder.finish();
+  slot.runner.observe(states_[row], row_of(into, row), /*privileged=*/true);
   const int bad = first_non_finite(row_of(into, row));
   if (bad >= 0) {
     worker.totals.faults.push_back({slot.environment, slot.steps,
@@ -307,7 +299,7 @@ void Batch::conclude(Worker& worker, int row, Outcome outcome, bool faulted) {
   if (faulted) rewards_[row] = 0;
   if (outcome != Outcome::running) {
     ++worker.totals.episodes;
-    worker.totals.score += faulted ? 0 : rows_[row].env->score();
+    worker.totals.score += faulted ? 0 : rows_[row].runner.env().score();
   }
   if (watcher_) watcher_(row, outcome, faulted);
 }
@@ -321,10 +313,10 @@ BatchTotals Batch::take_totals() {
   return sum;
 }
 
-const Env& Batch::env(int row) const { return *rows_[row].env; }
+const Env& Batch::env(int row) const { return rows_[row].runner.env(); }
 int Batch::environment(int row) const { return rows_[row].environment; }
 int Batch::episode_steps(int row) const { return rows_[row].steps; }
-const Dynamics& Batch::dynamics(int row) const { return rows_[row].dynamics; }
+const Dynamics& Batch::dynamics(int row) const { return rows_[row].runner.dynamics(); }
 std::span<float> Batch::targets_of(int row) { return row_of(targets_, row); }
 
 std::span<const float> Batch::targets(int row) const {

@@ -66,8 +66,9 @@ void Catalog::scan(const Path& library) {
 
 template <>
 std::shared_ptr<Robot> Catalog::make<Robot>(const std::string& name) const {
-  return names_robot_file(name) ? make<Robot>("urdf", {*this, Options(Json{{"file", name}})})
-                                : make<Robot>(name, {*this});
+  if (!names_robot_file(name)) return make<Robot>(name, {*this});
+  const PluginContext context{*this, Options(Json{{"file", name}})};
+  return std::static_pointer_cast<Robot>(load("reader", "robot").create(&context));
 }
 
 std::vector<std::string> Catalog::names(std::string_view kind) const {

@@ -46,7 +46,8 @@ void reduce_joints(const Robot& robot, Mechanism& mechanism) {
     dof.friction += std::abs(body.ratio) * joint.friction;
   }
   for (int index = 0; const Actuator& actuator : robot.actuators) {
-    mechanism.dofs[mechanism.bodies[actuator.joint].dof].actuator = index++;
+    mechanism.dofs[mechanism.bodies[actuator.joint].dof].actuator = index;
+    ++index;
   }
 }
 

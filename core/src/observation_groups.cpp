@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
 #include <deft/error.hpp>
-#include <deft/observation_groups.hpp>
+#include <deft/recorder.hpp>
 #include <map>
 
 namespace deft {

@@ -1,4 +1,3 @@
-#include "option_keys.hpp"
 
 #include <deft/options.hpp>
 #include <nlohmann/json.hpp>
@@ -35,6 +34,15 @@ Json option_at(const Json& options, const std::string& key) {
   const auto found = options.find(key.substr(0, dot));
   if (found == options.end()) return {};
   return dot == std::string::npos ? *found : option_at(*found, key.substr(dot + 1));
+}
+
+void set_option(Json& options, const std::string& key, const Json& value) {
+  const std::size_t dot = key.find('.');
+  if (dot == std::string::npos) {
+    options[key] = value;
+  } else {
+    set_option(options[key.substr(0, dot)], key.substr(dot + 1), value);
+  }
 }
 
 void erase_option(Json& options, const std::string& key) {

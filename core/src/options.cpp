@@ -1,10 +1,10 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include <cmath>
 #include <deft/error.hpp>
 #include <deft/files.hpp>
 #include <deft/options.hpp>
+#include <deft/services/entry.hpp>
 #include <map>
 #include <nlohmann/json.hpp>
 #include <set>
@@ -86,56 +86,37 @@ KeyPath Options::path_to(const std::string& key) const {
   return path;
 }
 
-const Json& Options::read(const std::string& key, const Json& fallback) const {
+Entry Options::read(const std::string& key, const Json& fallback) const {
   tree_->declared[path_].insert(key);
-  return *node().emplace(key, Json(fallback)).first;
+  return {*node().emplace(key, Json(fallback)).first, place_of(key)};
+}
+
+std::string Options::place_of(const std::string& key) const {
+  const KeyPath path = path_to(key);
+  const auto source = tree_->sources.find(path);
+  return fmt::format("{}option {:.200}",
+                     source == tree_->sources.end() ? "" : source->second + ": ",
+                     fmt::to_string(fmt::join(path, ".")));
 }
 
 void Options::fail(const std::string& key, const std::string& cause) const {
-  const KeyPath path = path_to(key);
-  const auto source = tree_->sources.find(path);
-  throw InputError(fmt::format("{}option {:.200}: {}",
-                               source == tree_->sources.end() ? "" : source->second + ": ",
-                               fmt::to_string(fmt::join(path, ".")), cause));
-}
-
-double Options::checked(const std::string& key, const Json& value, Bounds bounds,
-                        bool whole) const {
-  if (!value.is_number() || (whole && value.get<double>() != std::floor(value.get<double>()))) {
-    fail(key,
-         fmt::format("expected a {}number, found {:.60}", whole ? "whole " : "", value.dump()));
-  }
-  if (whole) {
-    bounds = {std::max<double>(bounds.low, std::numeric_limits<int>::min()),
-              std::min<double>(bounds.high, std::numeric_limits<int>::max())};
-  }
-  const auto number = value.get<double>();
-  if (number < bounds.low)
-    fail(key, fmt::format("{} is below the minimum of {}", number, bounds.low));
-  if (number > bounds.high)
-    fail(key, fmt::format("{} is above the maximum of {}", number, bounds.high));
-  return number;
+  throw InputError(place_of(key) + ": " + cause);
 }
 
 float Options::number(const std::string& key, double fallback, Bounds bounds) const {
-  return static_cast<float>(checked(key, read(key, fallback), bounds, false));
+  return read(key, fallback).number(bounds);
 }
 
 int Options::integer(const std::string& key, int fallback, Bounds bounds) const {
-  return static_cast<int>(checked(key, read(key, fallback), bounds, true));
+  return read(key, fallback).integer(bounds);
 }
 
 bool Options::flag(const std::string& key, bool fallback) const {
-  const Json& value = read(key, fallback);
-  if (!value.is_boolean())
-    fail(key, fmt::format("expected true or false, found {:.60}", value.dump()));
-  return value;
+  return read(key, fallback).flag();
 }
 
 std::string Options::text(const std::string& key, const std::string& fallback) const {
-  const Json& value = read(key, fallback);
-  if (!value.is_string()) fail(key, fmt::format("expected text, found {:.60}", value.dump()));
-  return value;
+  return read(key, fallback).text();
 }
 
 std::string Options::choice(const std::string& key, const std::vector<std::string>& choices) const {
@@ -147,49 +128,35 @@ std::string Options::choice(const std::string& key, const std::vector<std::strin
 
 std::vector<int> Options::integers(const std::string& key, const std::vector<int>& fallback,
                                    Bounds bounds) const {
-  const Json& list = read(key, fallback);
-  if (!list.is_array())
-    fail(key, fmt::format("expected a list such as [1,2], found {:.60}", list.dump()));
   std::vector<int> values;
-  for (const Json& value : list)
-    values.push_back(static_cast<int>(checked(key, value, bounds, true)));
+  for (const Entry& item : read(key, fallback).items()) values.push_back(item.integer(bounds));
   return values;
 }
 
 std::vector<float> Options::numbers(const std::string& key, const std::vector<double>& fallback,
                                     Bounds bounds) const {
-  const Json& list = read(key, fallback);
-  if (!list.is_array() || list.size() != fallback.size()) {
-    fail(key,
-         fmt::format("expected a list of {} numbers, found {:.60}", fallback.size(), list.dump()));
-  }
   std::vector<float> values;
-  for (const Json& value : list)
-    values.push_back(static_cast<float>(checked(key, value, bounds, false)));
+  for (const Entry& item : read(key, fallback).items(fallback.size()))
+    values.push_back(item.number(bounds));
+  if (values.size() != fallback.size()) fail(key, "expected an empty list");
   return values;
 }
 
 std::vector<std::string> Options::texts(const std::string& key) const {
-  const Json& list = read(key, Json::array());
-  if (!list.is_array() || !std::all_of(list.begin(), list.end(), std::mem_fn(&Json::is_string))) {
-    fail(key, fmt::format(R"(expected a list such as ["a","b"], found {:.60})", list.dump()));
-  }
-  return list;
+  std::vector<std::string> values;
+  for (const Entry& item : read(key, Json::array()).items()) values.push_back(item.text());
+  return values;
 }
 
 Bounds Options::interval(const std::string& key, Bounds fallback, Bounds bounds) const {
-  const Json& pair = read(key, Json::array({fallback.low, fallback.high}));
-  if (!pair.is_array() || pair.size() != 2) {
-    fail(key, fmt::format("expected [low,high], found {:.60}", pair.dump()));
-  }
-  const double low = checked(key, pair[0], bounds, false);
-  return {low, checked(key, pair[1], {low, bounds.high}, false)};
+  const std::vector<Entry> ends = read(key, Json::array({fallback.low, fallback.high})).items(2);
+  const double low = ends[0].precise_number(bounds);
+  return {low, ends[1].precise_number({low, bounds.high})};
 }
 
 Options Options::section(const std::string& key) const {
-  const Json& value = read(key, Json::object());
-  if (!value.is_object())
-    fail(key, fmt::format("expected a group of options, found {:.60}", value.dump()));
+  if (const Entry entry = read(key, Json::object()); !entry.json().is_object())
+    entry.fail(fmt::format("expected a group of options, found {:.60}", entry.json().dump()));
   Options inner = *this;
   inner.path_.push_back(key);
   tree_->declared.try_emplace(inner.path_);

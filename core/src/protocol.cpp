@@ -2,8 +2,6 @@
 #include <deft/protocol.hpp>
 #include <nlohmann/json.hpp>
 
-#include "option_keys.hpp"
-
 namespace deft {
 namespace {
 

@@ -1,11 +1,9 @@
 #include <fmt/format.h>
 
 #include <deft/error.hpp>
+#include <deft/inputs.hpp>
 #include <deft/task.hpp>
 #include <nlohmann/json.hpp>
-
-#include "input_paths.hpp"
-#include "recipe_file.hpp"
 
 namespace deft {
 namespace {

@@ -1,19 +1,17 @@
 #include <fmt/format.h>
 
 #include <deft/error.hpp>
-#include <deft/kinematics.hpp>
+#include <deft/observation_history.hpp>
 #include <deft/task.hpp>
 #include <deft/trainer.hpp>
-
-#include "student_tasks.hpp"
 
 namespace deft {
 namespace {
 
 std::shared_ptr<Env> make_env(const std::string& name, const Env::Context& context) {
-  return context.options.has(student_tasks_key) && context.options.has("student")
-             ? make_student_tasks(context)
-             : context.catalog.make<Env>(name, context);
+  if (TaskMixture::is_listed_in(context.options.json()))
+    return std::make_shared<TaskMixture>(context);
+  return with_history(context.catalog.make<Env>(name, context), context.options);
 }
 
 /// What goes into and comes out of an environment.
@@ -51,15 +49,6 @@ SceneSignature signature_of(Env& env) {
 
 }  // namespace
 
-void start_episode(Env& env, State& state, Dynamics& dynamics, Random& random) {
-  const Scene& scene = env.scene();
-  state.clear(scene);
-  dynamics.clear(scene);
-  env.reset(state, dynamics, random);
-  update_links(scene.robot, state);
-  env.begin(state, random);
-}
-
 Task::Task(const Catalog& catalog, std::string name, const Options& options, bool training,
            const Progress& progress, Protocol protocol, std::uint64_t seed)
     : catalog_(catalog),
@@ -88,7 +77,7 @@ Task::Task(const Catalog& catalog, std::string name, const Options& options, boo
                       name_, scene, cause));
     }
   }
-  weigh(first.rewards);
+  if (!TaskMixture::is_listed_in(options.json())) weigh(first.rewards);
 }
 
 void Task::weigh(const Layout& recorded_terms) {
@@ -101,7 +90,8 @@ void Task::weigh(const Layout& recorded_terms) {
       throw InputError(
           fmt::format("task '{}': reward term '{}' must be one value", name_, term.name));
     }
-    rewards_.push_back({term.name, weights.number(term.name, default_weight), index++, nullptr});
+    rewards_.push_back({term.name, weights.number(term.name, default_weight), index, nullptr});
+    ++index;
   }
   for (const std::string& name : catalog_.names(Reward::kind)) {
     weights.ignore(name);
@@ -127,6 +117,9 @@ void Task::reject_unknown_options() const {
   options_.ignore("run");
   for (const std::string& trainer : catalog_.names(Trainer::kind)) options_.ignore(trainer);
   options_.reject_unknown();
+  if (const auto* mixture = find_env<TaskMixture>(*prototype_)) {
+    for (const Task& task : mixture->tasks()) task.reject_unknown_options();
+  }
 }
 
 }  // namespace deft

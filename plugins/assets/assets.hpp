@@ -42,6 +42,8 @@ TriangleMesh simplified(const TriangleMesh& mesh, std::size_t triangles, float e
 
 /// Empty if it cannot be found.
 TriangleMesh convex_hull(const std::vector<Vec3>& points);
+/// Whether a solid of this volume is its hull, but for rounding.
+bool fills(float volume, const TriangleMesh& hull);
 
 /// Convex pieces that together cover a mesh closely. They are kept in the user's cache folder.
 std::vector<TriangleMesh> convex_pieces(const TriangleMesh& mesh);

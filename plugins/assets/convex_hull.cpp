@@ -7,7 +7,8 @@ namespace deft::assets {
 
 TriangleMesh convex_hull(const std::vector<Vec3>& points) {
   std::vector<coordT> coordinates;
-  for (const Vec3& point : points) coordinates.insert(coordinates.end(), point.begin(), point.end());
+  for (const Vec3& point : points)
+    coordinates.insert(coordinates.end(), point.begin(), point.end());
   const auto state = std::make_unique<qhT>();
   qhT* qh = state.get();
   qh_zero(qh, stderr);
@@ -27,6 +28,11 @@ TriangleMesh convex_hull(const std::vector<Vec3>& points) {
   int bytes_left = 0;
   qh_memfreeshort(qh, &blocks_left, &bytes_left);
   return welded(points, triangles);
+}
+
+bool fills(float volume, const TriangleMesh& hull) {
+  constexpr float rounding = 0.002F;
+  return std::abs(unit_inertia(hull).mass - volume) < rounding * volume;
 }
 
 }  // namespace deft::assets

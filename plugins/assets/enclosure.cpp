@@ -54,11 +54,8 @@ TriangleMesh rebuilt(const TriangleMesh& mesh) {
   // A sheet that was saved with two sides is closed, yet holds next to nothing.
   if (volume < skin / 10) return outer_boundary(mesh, spacing, /*thicken=*/true);
   // The lattice rounds edges, which a convex solid's hull keeps.
-  constexpr float lost_to_rounding = 0.002F;  // Of the volume.
   TriangleMesh hull = convex_hull(mesh.vertices);
-  if (std::abs(unit_inertia(hull).mass - volume) > lost_to_rounding * volume) return boundary;
-  constexpr float coplanar = 1e-4F;  // Of its size.
-  return simplified(hull, 0, coplanar);
+  return fills(volume, hull) ? hull : boundary;
 }
 
 }  // namespace

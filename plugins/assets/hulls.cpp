@@ -19,32 +19,44 @@ constexpr int method_version = 2;
 constexpr std::size_t working_triangles = 1600;  // CoACD's time grows with their number.
 constexpr double concavity = 0.006;              // m
 
-coacd::Mesh working_copy(const TriangleMesh& mesh) {
+TriangleMesh working_copy(const TriangleMesh& mesh) {
   constexpr float flat = 0.002F;       // Of the mesh's size: less is no feature of a hull.
   constexpr float most_error = 0.01F;  // Likewise.
-  TriangleMesh light = mesh;
-  if (mesh.triangles.size() > working_triangles) {
-    // Stopping at the number would leave a flat face in slivers, on which CoACD fails.
-    light = simplified(mesh, 0, flat);
-    if (light.triangles.size() > working_triangles)
-      light = simplified(mesh, working_triangles, most_error);
+  if (mesh.triangles.size() <= working_triangles) return mesh;
+  // Stopping at the number would leave flat faces in slivers.
+  const TriangleMesh light = simplified(mesh, 0, flat);
+  return light.triangles.size() <= working_triangles
+             ? light
+             : simplified(mesh, working_triangles, most_error);
+}
+
+std::vector<coacd::Mesh> run_coacd(const TriangleMesh& mesh) {
+  static std::once_flag quiet;
+  std::call_once(quiet, [] { coacd::set_log_level("off"); });
+  coacd::Mesh input{{}, mesh.triangles};
+  for (const Vec3& vertex : mesh.vertices)
+    input.vertices.push_back({vertex.x(), vertex.y(), vertex.z()});
+  // CoACD measures in halves of the mesh's longest side. Under 0.08 it can take a minute.
+  const double threshold = std::clamp(2 * concavity / mesh.bounds().sizes().maxCoeff(), 0.08, 0.12);
+  const auto run = [&](const char* remesh) {
+    return coacd::CoACD(input, threshold, /*max_convex_hull=*/-1, remesh, /*prep_resolution=*/60,
+                        /*sample_resolution=*/1000, /*mcts_nodes=*/10, /*mcts_iteration=*/30,
+                        /*mcts_max_depth=*/2);
+  };
+  try {
+    return run("auto");
+  } catch (const std::runtime_error&) {
+    return run("on");  // It fails on slivers, and its own remeshing leaves none.
   }
-  coacd::Mesh result{{}, light.triangles};
-  for (const Vec3& vertex : light.vertices)
-    result.vertices.push_back({vertex.x(), vertex.y(), vertex.z()});
-  return result;
 }
 
 std::vector<TriangleMesh> decompose(const TriangleMesh& mesh) {
-  static std::once_flag quiet;
-  std::call_once(quiet, [] { coacd::set_log_level("off"); });
-  // CoACD measures in halves of the mesh's longest side. Under 0.08 it can take a minute.
-  const double threshold = std::clamp(2 * concavity / mesh.bounds().sizes().maxCoeff(), 0.08, 0.12);
+  const TriangleMesh light = working_copy(mesh);
+  // Simplifying dents a surface, so it is the mesh's own volume that tells if it is convex.
+  if (TriangleMesh hull = convex_hull(light.vertices); fills(unit_inertia(mesh).mass, hull))
+    return {std::move(hull)};
   std::vector<TriangleMesh> pieces;
-  for (const coacd::Mesh& hull :
-       coacd::CoACD(working_copy(mesh), threshold, /*max_convex_hull=*/-1, "auto",
-                    /*prep_resolution=*/60, /*sample_resolution=*/1000, /*mcts_nodes=*/10,
-                    /*mcts_iteration=*/30, /*mcts_max_depth=*/2)) {
+  for (const coacd::Mesh& hull : run_coacd(light)) {
     TriangleMesh piece{{}, hull.indices};
     for (const auto& vertex : hull.vertices)
       piece.vertices.emplace_back(Eigen::Vector3d(vertex.data()).cast<float>());
@@ -89,8 +101,10 @@ std::vector<TriangleMesh> read_cached(const Path& path) {
 
 void write_cached(const Path& path, const std::vector<TriangleMesh>& pieces) {
   TensorFile file{.format = cache_format};
-  for (int index = 0; const TriangleMesh& piece : pieces)
-    put_mesh(file, std::to_string(index++), piece);
+  for (int index = 0; const TriangleMesh& piece : pieces) {
+    put_mesh(file, std::to_string(index), piece);
+    ++index;
+  }
   try {
     std::filesystem::create_directories(path.parent_path());
     file.write(path);

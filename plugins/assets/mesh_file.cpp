@@ -36,6 +36,7 @@ void gather_groups(const aiNode& node, const aiScene& scene, const aiMatrix4x4& 
 }
 
 std::vector<TriangleMesh> parse_groups(const std::string& bytes, const char* format, float scale) {
+  if (bytes.empty()) throw InputError("not a mesh: it is empty");
   Assimp::Importer importer;
   importer.SetPropertyBool(AI_CONFIG_IMPORT_COLLADA_IGNORE_UP_DIRECTION, true);
   const aiScene* scene = importer.ReadFileFromMemory(

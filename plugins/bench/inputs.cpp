@@ -4,7 +4,7 @@
 
 #include <deft/services/entry.hpp>
 
-#include "stage.hpp"
+#include "film_set.hpp"
 
 namespace deft::bench {
 namespace {
@@ -61,7 +61,7 @@ Path write_demo(const Catalog& catalog, const Path& folder, int slowdown, int tr
 void write_video(const Catalog& catalog, const Path& folder, int slowdown) {
   const Demo demo = load_demos(catalog, {write_demo(catalog, folder, slowdown)}).front();
   constexpr float heading = 250;  // Degrees; from here the hand leaves part of the cube in view.
-  Stage(demo.frames, demo.left, {demo.object}, heading).film(catalog, folder);
+  FilmSet(demo.frames, demo.left, {demo.object}, heading).film(catalog, folder);
 }
 
 }  // namespace deft::bench

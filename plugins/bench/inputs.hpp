@@ -9,7 +9,7 @@ namespace deft::bench {
 /// that many, which has a waist and so is not convex. Returns the demo.json.
 Path write_demo(const Catalog& catalog, const Path& folder, int slowdown, int triangles = 0);
 
-/// Films that demo, as Stage::film does.
+/// Films that demo, as FilmSet::film does.
 void write_video(const Catalog& catalog, const Path& folder, int slowdown);
 
 }  // namespace deft::bench

@@ -12,14 +12,15 @@ Banded::Banded(int frames, int width)
   }
 }
 
-void Banded::add(int first, const Eigen::MatrixXd& slopes, const Eigen::VectorXd& errors) {
+void Banded::add(int first, const Eigen::MatrixXd& jacobian, const Eigen::VectorXd& errors) {
   const Eigen::Index width = gradient_.rows();
-  for (int later = 0; later < slopes.cols() / width; ++later) {
-    const auto own = slopes.middleCols(later * width, width).transpose();
+  for (int later = 0; later < jacobian.cols() / width; ++later) {
+    const auto own = jacobian.middleCols(later * width, width).transpose();
     gradient_.col(first + later) += own.lazyProduct(errors);
-    for (int earlier = 0; earlier <= later; ++earlier)
+    blocks_[first + later][0].selfadjointView<Eigen::Lower>().rankUpdate(own);
+    for (int earlier = 0; earlier < later; ++earlier)
       blocks_[first + later][later - earlier].noalias() +=
-          own * slopes.middleCols(earlier * width, width);
+          own * jacobian.middleCols(earlier * width, width);
   }
 }
 
@@ -44,7 +45,7 @@ Eigen::MatrixXd Banded::solve(const Eigen::VectorXd& damping) {
     for (int back = std::min(frame, 2); back > 0; --back) {
       if (back == 1 && frame > 1) row[1].noalias() -= row[2] * blocks_[frame - 1][1].transpose();
       lower(frame - back).transpose().solveInPlace<Eigen::OnTheRight>(row[back]);
-      row[0].noalias() -= row[back] * row[back].transpose();
+      row[0].selfadjointView<Eigen::Lower>().rankUpdate(row[back], -1);
       step.col(frame) -= row[back].lazyProduct(step.col(frame - back)).eval();
     }
     const Eigen::LLT<Eigen::Ref<Eigen::MatrixXd>> in_place(row[0]);

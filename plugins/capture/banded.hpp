@@ -12,8 +12,8 @@ class Banded {
  public:
   Banded(int frames, int width);
 
-  /// Adds the squares of `errors`. `slopes` spans the frames from `first` on.
-  void add(int first, const Eigen::MatrixXd& slopes, const Eigen::VectorXd& errors);
+  /// Adds the squares of `errors`. `jacobian` spans the frames from `first` on.
+  void add(int first, const Eigen::MatrixXd& jacobian, const Eigen::VectorXd& errors);
   /// Adds, for each value, the square of its error, whose slope is `weights[k] * scales` in frame
   /// `first + k`.
   void add_each(int first, const Eigen::VectorXd& weights, const Eigen::VectorXd& scales,
@@ -23,7 +23,8 @@ class Banded {
   Eigen::MatrixXd solve(const Eigen::VectorXd& damping);
 
  private:
-  std::vector<std::array<Eigen::MatrixXd, 3>> blocks_;  // [t][k] ties frame t to frame t - k.
+  // [t][k] ties frame t to frame t - k. Of [t][0], which is symmetric, only the lower half is kept.
+  std::vector<std::array<Eigen::MatrixXd, 3>> blocks_;
   Eigen::MatrixXd gradient_;
 };
 

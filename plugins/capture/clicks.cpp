@@ -21,11 +21,12 @@ float fit_clicks(const std::vector<Click>& clicks, const Pinhole& camera, Pose& 
     for (const auto& [local, pixel] : clicks) {
       const Vec3 point = pose * local;
       if (!(point.z() > 0)) return unlimited;
-      Eigen::Matrix<float, 2, 6> slope;
-      slope << camera.slope(point), camera.slope(point) * cross_matrix(pose.position - point);
+      Eigen::Matrix<float, 2, 6> jacobian;
+      jacobian << camera.jacobian(point),
+          camera.jacobian(point) * cross_matrix(pose.position - point);
       const Pixel miss = camera.project(point) - pixel;
-      curvature += slope.transpose() * slope;
-      gradient += slope.transpose() * miss;
+      curvature += jacobian.transpose() * jacobian;
+      gradient += jacobian.transpose() * miss;
       error += miss.squaredNorm() / static_cast<float>(clicks.size());
     }
     curvature.diagonal() *= iteration < 20 ? 1.5F : 1.0001F;

@@ -3,12 +3,12 @@
 
 #include <span>
 
-#include "moment.hpp"
+#include "frame_state.hpp"
 #include "series.hpp"
 
 namespace deft::capture {
 
-struct Stage {
+struct FitSettings {
   int iterations = 10;
   bool robust = true;  ///< Whether estimates that lie far off lose their weight.
   /// The depth in the object that costs as much as one deviation of anything else; 0 for no cost.
@@ -22,25 +22,27 @@ class Fit {
   Fit(const Capture& capture, const Noise& noise, const HandShape& shape, const Object* object)
       : capture_(capture), noise_(noise), shape_(shape), object_(object) {}
 
-  /// `moments` are those of the frames from `first` on. Returns the cost.
-  double descend(std::span<Moment> moments, int first, const Stage& stage) const;
+  /// `states` are those of the frames from `first` on. Returns the cost.
+  double descend(std::span<FrameState> states, int first, const FitSettings& settings) const;
 
-  /// The share of a frame's keypoints that the moment explains.
-  [[nodiscard]] float hand_agreement(int frame, const Moment& moment) const;
+  /// The share of a frame's keypoints that the state explains.
+  [[nodiscard]] float hand_agreement(int frame, const FrameState& state) const;
   /// Whether it explains the object's position, and its orientation.
-  [[nodiscard]] std::array<bool, 2> object_agreement(int frame, const Moment& moment) const;
+  [[nodiscard]] std::array<bool, 2> object_agreement(int frame, const FrameState& state) const;
   /// The deepest that the hand's flesh is in the object, m.
-  [[nodiscard]] float penetration(const Moment& moment) const;
+  [[nodiscard]] float penetration(const FrameState& state) const;
 
  private:
   class Terms;
 
-  double evaluate(std::span<const Moment> moments, int first, const Stage& stage,
+  double evaluate(std::span<const FrameState> states, int first, const FitSettings& settings,
                   Banded* equations) const;
-  void add_hand(const HandSighting& seen, const Moment& moment, const PosedHand& hand,
+  void add_frame(int index, const FrameState& state, float softness, Terms& terms) const;
+  void add_hand(const HandSighting& seen, const FrameState& state, const PosedHand& hand,
                 Terms& terms) const;
   void add_anatomy(const Angles& angles, Terms& terms) const;
-  void add_contact(const Moment& moment, const PosedHand& hand, float softness, Terms& terms) const;
+  void add_contact(const FrameState& state, const PosedHand& hand, float softness,
+                   Terms& terms) const;
 
   [[nodiscard]] Vec3 position_deviation() const;
   [[nodiscard]] Vec3 turn_deviation(int frame) const;

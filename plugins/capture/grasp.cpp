@@ -15,9 +15,9 @@ struct Contact {
   float cost = 0;
 };
 
-HandPoints on_object(const HandShape& shape, const Moment& moment) {
-  HandPoints hand = shape.posed(moment.hand).points;
-  for (Vec3& point : hand) point = moment.object.to_local(point);
+HandPoints on_object(const HandShape& shape, const FrameState& state) {
+  HandPoints hand = shape.posed(state.hand).points;
+  for (Vec3& point : hand) point = state.object.to_local(point);
   return hand;
 }
 
@@ -83,7 +83,7 @@ Vec3 median_tip(const std::vector<HandPoints>& hands, int finger) {
 }
 
 /// For the thumb, and for those fingers that are about the object.
-Moment::Grip nearest_grip(const std::vector<HandPoints>& hands, const Object& object) {
+FrameState::Grip nearest_grip(const std::vector<HandPoints>& hands, const Object& object) {
   constexpr float about = 0.025F;  // m
   constexpr int gripping_fingers = 4;
   std::array<std::vector<Contact>, gripping_fingers> options;
@@ -92,12 +92,12 @@ Moment::Grip nearest_grip(const std::vector<HandPoints>& hands, const Object& ob
     if (finger < 2 || distance(object, tip).distance < about)
       options[finger] = contacts_near(object, tip);
   }
-  Moment::Grip best;
+  FrameState::Grip best;
   float least = unlimited;
   for (const Contact& thumb : options[0]) {
     // One thumb balances all the fingers.
     float cost = 2 * thumb.cost;
-    Moment::Grip grip{thumb.point + tip_flesh * thumb.normal};
+    FrameState::Grip grip{thumb.point + tip_flesh * thumb.normal};
     for (int finger = 1; finger < gripping_fingers && cost < least; ++finger) {
       if (options[finger].empty()) continue;
       const Vec3 neighbour = grip[finger - 1].value_or(*grip[0]);
@@ -115,60 +115,60 @@ Moment::Grip nearest_grip(const std::vector<HandPoints>& hands, const Object& ob
 }
 
 /// Whether the object turns so little in the palm that no finger need step to a new place.
-bool is_steady(std::span<const Moment> moments) {
+bool is_steady(std::span<const FrameState> states) {
   constexpr float most_turn = radians(60);
-  const auto in_palm = [](const Moment& moment) {
-    return moment.hand.palm.orientation.conjugate() * moment.object.orientation;
+  const auto in_palm = [](const FrameState& state) {
+    return state.hand.palm.orientation.conjugate() * state.object.orientation;
   };
-  const Quat middle = in_palm(moments[moments.size() / 2]);
-  return 5 * std::ranges::count_if(moments,
-                                   [&](const Moment& moment) {
-                                     return in_palm(moment).angularDistance(middle) > most_turn;
+  const Quat middle = in_palm(states[states.size() / 2]);
+  return 5 * std::ranges::count_if(states,
+                                   [&](const FrameState& state) {
+                                     return in_palm(state).angularDistance(middle) > most_turn;
                                    }) <
-         std::ssize(moments);
+         std::ssize(states);
 }
 
 }  // namespace
 
 void complete_grasps(const HandShape& shape, const Object& object, const std::optional<Vec3>& up,
-                     std::vector<Moment>& moments) {
+                     std::vector<FrameState>& states) {
   constexpr int fewest_frames = 8;
   constexpr int before_lift = 8;  // Frames in which the grip is already firm,
   constexpr int closing = 6;      // and before those, in which it closes.
-  const int count = static_cast<int>(moments.size());
+  const int count = static_cast<int>(states.size());
   const Vec3 vertical = up.value_or(Vec3::Zero());
   std::vector<float> heights;
   heights.reserve(count);
-  for (const auto& moment : moments)
-    heights.push_back(up ? up->dot(moment.object.position) -
-                               reach_along(object, moment.object.orientation.conjugate() * -*up)
+  for (const auto& state : states)
+    heights.push_back(up ? up->dot(state.object.position) -
+                               reach_along(object, state.object.orientation.conjugate() * -*up)
                          : 0);
   const float least_height = std::ranges::min(heights) + in_the_air;
   const auto is_up = [&](int frame) {
-    return up ? heights[frame] > least_height : moments[frame].phase == Phase::held;
+    return up ? heights[frame] > least_height : states[frame].phase == Phase::held;
   };
   for (int first = 0, end = 0; first < count; first = end + 1) {
     std::vector<HandPoints> hands;
     int holding = 0;
     for (end = first; end < count && is_up(end); ++end) {
-      const Moment& moment = moments[end];
-      if (moment.phase != Phase::held) continue;
-      hands.push_back(on_object(shape, moment));
+      const FrameState& state = states[end];
+      if (state.phase != Phase::held) continue;
+      hands.push_back(on_object(shape, state));
       holding +=
-          can_hold(hands.back(), object, moment.object.orientation.conjugate() * vertical) ? 1 : 0;
+          can_hold(hands.back(), object, state.object.orientation.conjugate() * vertical) ? 1 : 0;
     }
     const auto held = std::ssize(hands);
     if (held < std::max(fewest_frames, (end - first) / 2) || 4L * holding > 3 * held ||
-        !is_steady(std::span(moments).subspan(first, end - first)))
+        !is_steady(std::span(states).subspan(first, end - first)))
       continue;
-    const Moment::Grip grip = nearest_grip(hands, object);
+    const FrameState::Grip grip = nearest_grip(hands, object);
     for (int frame = 0; frame < count; ++frame) {
       const int outside = std::max(first - frame, frame - (end - 1));
       const float firmness =
           1 - ramp(static_cast<float>(outside), before_lift, before_lift + closing);
-      if (firmness <= moments[frame].firmness) continue;
-      moments[frame].grip = grip;
-      moments[frame].firmness = firmness;
+      if (firmness <= states[frame].firmness) continue;
+      states[frame].grip = grip;
+      states[frame].firmness = firmness;
     }
   }
 }

@@ -52,24 +52,24 @@ void HandShape::scale(float factor) {
   proportions *= factor;
 }
 
-Eigen::MatrixXf HandShape::proportion_slopes(const HandPose& pose) const {
+Eigen::MatrixXf HandShape::proportion_jacobian(const HandPose& pose) const {
   const HandPoints points = posed(pose).points;
-  Eigen::MatrixXf slopes = Eigen::MatrixXf::Zero(3L * hand_point_count, proportions.size());
+  Eigen::MatrixXf jacobian = Eigen::MatrixXf::Zero(3L * hand_point_count, proportions.size());
   for (int finger = 0; finger < human_fingers; ++finger) {
     for (int joint = 0; joint < 4; ++joint) {
-      auto own = slopes.middleRows<3>(3L * hand_point(finger, joint));
+      auto own = jacobian.middleRows<3>(3L * hand_point(finger, joint));
       own.middleCols<3>(3L * finger) = pose.palm.orientation.toRotationMatrix();
       for (int bone = 0; bone < joint; ++bone)
         own.col(first_length + 3 * finger + bone) =
             (points[hand_point(finger, bone + 1)] - points[hand_point(finger, bone)]).normalized();
     }
   }
-  return slopes;
+  return jacobian;
 }
 
 PosedHand HandShape::posed(const HandPose& pose) const {
   PosedHand hand;
-  hand.slopes.setZero();
+  hand.jacobian.setZero();
   hand.points[0] = pose.palm * wrist_;
   const float side = left_ ? -1 : 1;
   for (int finger = 0; finger < human_fingers; ++finger) {
@@ -89,14 +89,15 @@ PosedHand HandShape::posed(const HandPose& pose) const {
       hand.points[end] =
           hand.points[end - 1] + axes * Vec3(proportions[first_length + 3 * finger + bone], 0, 0);
       for (int hinge = 0; hinge < 2 * (bone + 1); ++hinge) {
-        hand.slopes.block<3, 1>(3L * end, 6 + 6 * finger + hinge) =
+        hand.jacobian.block<3, 1>(3L * end, 6 + 6 * finger + hinge) =
             hinges[hinge].cross(hand.points[end] - hand.points[hand_point(finger, hinge / 2)]);
       }
     }
   }
   for (int point = 0; point < hand_point_count; ++point) {
-    hand.slopes.block<3, 3>(3L * point, 0).setIdentity();
-    hand.slopes.block<3, 3>(3L * point, 3) = cross_matrix(pose.palm.position - hand.points[point]);
+    hand.jacobian.block<3, 3>(3L * point, 0).setIdentity();
+    hand.jacobian.block<3, 3>(3L * point, 3) =
+        cross_matrix(pose.palm.position - hand.points[point]);
   }
   return hand;
 }

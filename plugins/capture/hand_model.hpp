@@ -21,9 +21,9 @@ using Proportions = Eigen::Matrix<float, 3 * human_fingers + bone_count, 1>;
 
 struct PosedHand {
   HandPoints points;
-  Eigen::Matrix<float, 3 * hand_point_count, HandPose::size> slopes;
+  Eigen::Matrix<float, 3 * hand_point_count, HandPose::size> jacobian;
 
-  [[nodiscard]] auto slope(int point) const { return slopes.middleRows<3>(3L * point); }
+  [[nodiscard]] auto jacobian_of(int point) const { return jacobian.middleRows<3>(3L * point); }
 };
 
 class HandShape {
@@ -38,7 +38,7 @@ class HandShape {
   [[nodiscard]] PosedHand posed(const HandPose& pose) const;
 
   /// How a posed hand's points move with the proportions.
-  [[nodiscard]] Eigen::MatrixXf proportion_slopes(const HandPose& pose) const;
+  [[nodiscard]] Eigen::MatrixXf proportion_jacobian(const HandPose& pose) const;
 
   Proportions proportions;
 

@@ -11,15 +11,15 @@ float tip_height(const HandPoints& hand, int finger, const Object& object, const
 }
 
 /// From `from` on, in the direction of `step`: the first frame in which the object has left.
-int first_away(const Capture& capture, const Noise& noise, const std::vector<Moment>& moments,
+int first_away(const Capture& capture, const Noise& noise, const std::vector<FrameState>& states,
                int from, int step) {
   constexpr int lasting = 4;  // Frames.
-  const int count = static_cast<int>(moments.size());
-  const Pose rest = moments[std::clamp(from + 2 * step, 0, count - 1)].object;
+  const int count = static_cast<int>(states.size());
+  const Pose rest = states[std::clamp(from + 2 * step, 0, count - 1)].object;
   int away = 0;
   int index = from;
   for (; index >= 0 && index < count && away < lasting; index += step) {
-    const Pose& now = moments[index].object;
+    const Pose& now = states[index].object;
     const Vec3 turn = turn_between(rest, now);
     // A camera sees motion along its ray least well.
     const Vec3 ray = capture.camera ? rest.position.normalized() : Vec3::Zero();
@@ -34,31 +34,31 @@ int first_away(const Capture& capture, const Noise& noise, const std::vector<Mom
 
 /// The first and last frame in which the object is away from where it starts and ends.
 std::array<int, 2> moving_span(const Capture& capture, const Noise& noise,
-                               const std::vector<Moment>& moments) {
-  return {first_away(capture, noise, moments, 0, 1),
-          first_away(capture, noise, moments, static_cast<int>(moments.size()) - 1, -1)};
+                               const std::vector<FrameState>& states) {
+  return {first_away(capture, noise, states, 0, 1),
+          first_away(capture, noise, states, static_cast<int>(states.size()) - 1, -1)};
 }
 
 bool is_touching(const Capture& capture, int frame, const HandShape& shape, const Object& object,
-                 const Moment& moment) {
+                 const FrameState& state) {
   const std::optional<HandSighting>& seen = capture.frames[frame].hand;
   if (capture.camera && seen && seen->pixels && seen->points &&
-      looks_touching(*seen, *capture.camera, object, moment.object))
+      looks_touching(*seen, *capture.camera, object, state.object))
     return true;
-  const HandPoints hand = shape.posed(moment.hand).points;
+  const HandPoints hand = shape.posed(state.hand).points;
   return std::ranges::any_of(std::array{0, 1, 2, 3, 4}, [&](int finger) {
-    return tip_height(hand, finger, object, moment.object) < near;
+    return tip_height(hand, finger, object, state.object) < near;
   });
 }
 
 }  // namespace
 
 float find_hand_scale(const Capture& capture, const Noise& noise, const HandShape& shape,
-                      const Object* object, const std::vector<Moment>& moments) {
+                      const Object* object, const std::vector<FrameState>& states) {
   std::vector<HandPoints> hands;
   std::vector<float> ratios;
   for (const Capture::Frame& frame : capture.frames) {
-    const HandPoints& hand = hands.emplace_back(shape.posed(moments[hands.size()].hand).points);
+    const HandPoints& hand = hands.emplace_back(shape.posed(states[hands.size()].hand).points);
     const auto depths = frame.hand.value_or(HandSighting{}).depths;
     for (int point = 0; point < hand_point_count; ++point) {
       if (const float depth = depths[point]; depth > 0)
@@ -68,7 +68,7 @@ float find_hand_scale(const Capture& capture, const Noise& noise, const HandShap
   if (!ratios.empty()) return median(ratios);
   if (object == nullptr) return 1;
 
-  const auto [first, last] = moving_span(capture, noise, moments);
+  const auto [first, last] = moving_span(capture, noise, states);
   std::vector<int> frames;
   for (int frame = first; frame <= last; ++frame) {
     if (capture.frames[frame].hand) frames.push_back(frame);
@@ -79,7 +79,7 @@ float find_hand_scale(const Capture& capture, const Noise& noise, const HandShap
     float sum = square((scale - 1) / 0.15F);
     // The point between thumb and finger should also stay on one spot of the object.
     const auto pinch = [&](int frame) {
-      return moments[frame].object.to_local(
+      return states[frame].object.to_local(
           scale * (hands[frame][hand_point(0, 3)] + hands[frame][hand_point(1, 3)]) / 2);
     };
     Vec3 usual_pinch = Vec3::Zero();
@@ -90,11 +90,11 @@ float find_hand_scale(const Capture& capture, const Noise& noise, const HandShap
       for (Vec3& point : hand) {
         point *= scale;
         sum += capped(std::min(0.F,
-                               distance(*object, moments[frame].object.to_local(point)).distance)) /
+                               distance(*object, states[frame].object.to_local(point)).distance)) /
                3;
       }
       for (int finger = 0; finger < 3; ++finger)
-        sum += capped(tip_height(hand, finger, *object, moments[frame].object) - tip_flesh);
+        sum += capped(tip_height(hand, finger, *object, states[frame].object) - tip_flesh);
     }
     return sum;
   };
@@ -131,14 +131,13 @@ bool looks_touching(const HandSighting& hand, const Pinhole& camera, const Objec
 
 std::vector<bool> carry_hidden_hand(const Capture& capture, const Noise& noise,
                                     const HandShape& shape, const Object& object,
-                                    std::vector<Moment>& moments) {
-  const int count = static_cast<int>(moments.size());
+                                    std::vector<FrameState>& states) {
+  const int count = static_cast<int>(states.size());
   const auto holds = [&](int frame) {
-    return frame >= 0 && frame < count &&
-           is_touching(capture, frame, shape, object, moments[frame]);
+    return frame >= 0 && frame < count && is_touching(capture, frame, shape, object, states[frame]);
   };
   const auto grip = [&](int frame) {
-    return moments[frame].object.inverse() * moments[frame].hand.palm;
+    return states[frame].object.inverse() * states[frame].hand.palm;
   };
   std::vector<bool> carried(count);
   for (int before = -1, after = 0; after <= count; before = after++) {
@@ -150,16 +149,16 @@ std::vector<bool> carry_hidden_hand(const Capture& capture, const Noise& noise,
     // Known from one side alone, it holds on for as long as the object moves.
     const int first = held_before
                           ? before + 1
-                          : first_away(capture, noise, moments, before + 1, 1) - 2 * unnoticed;
+                          : first_away(capture, noise, states, before + 1, 1) - 2 * unnoticed;
     const int last =
-        held_after ? after - 1 : first_away(capture, noise, moments, after - 1, -1) + 2 * unnoticed;
+        held_after ? after - 1 : first_away(capture, noise, states, after - 1, -1) + 2 * unnoticed;
     const int from = held_before ? before : after;
     const int to = held_after ? after : before;
     for (int frame = std::max(first, before + 1); frame <= std::min(last, after - 1); ++frame) {
       const float share = static_cast<float>(frame - before) / static_cast<float>(after - before);
-      HandPose& hand = moments[frame].hand;
-      hand = {moments[frame].object * interpolate(grip(from), grip(to), share),
-              (1 - share) * moments[from].hand.angles + share * moments[to].hand.angles};
+      HandPose& hand = states[frame].hand;
+      hand = {states[frame].object * interpolate(grip(from), grip(to), share),
+              (1 - share) * states[from].hand.angles + share * states[to].hand.angles};
       hand.palm.orientation.normalize();
       carried[frame] = true;
     }
@@ -169,13 +168,13 @@ std::vector<bool> carry_hidden_hand(const Capture& capture, const Noise& noise,
 
 void mark_phases(const Capture& capture, const Noise& noise, const HandShape& shape,
                  const Object& object, const std::vector<bool>& carried,
-                 std::vector<Moment>& moments) {
-  const auto [first, last] = moving_span(capture, noise, moments);
-  for (int frame = 0; Moment& moment : moments) {
+                 std::vector<FrameState>& states) {
+  const auto [first, last] = moving_span(capture, noise, states);
+  for (int frame = 0; FrameState& state : states) {
     if (frame < first - unnoticed || frame > last + unnoticed) {
-      moment.phase = Phase::resting;
-    } else if (carried[frame] || is_touching(capture, frame, shape, object, moment)) {
-      moment.phase = Phase::held;
+      state.phase = Phase::resting;
+    } else if (carried[frame] || is_touching(capture, frame, shape, object, state)) {
+      state.phase = Phase::held;
     }
     ++frame;
   }

@@ -40,13 +40,13 @@ class Maker : public DemoMaker {
  public:
   explicit Maker(const Context& context) : catalog_(context.catalog) {}
 
-  [[nodiscard]] Json reconstruct(const DemoMakingSettings& settings) const override {
+  [[nodiscard]] Json reconstruct(const CaptureSettings& settings) const override {
     check_new_folder(settings.out);
     return capture::reconstruct({catalog_, settings});
   }
 
   [[nodiscard]] Json import_demo(const std::string& format,
-                                 const DemoMakingSettings& settings) const override {
+                                 const CaptureSettings& settings) const override {
     if (format == "dexycb" && !catalog_.has(Importer::kind, format))
       throw InputError("this deft was built without yaml-cpp and libzip; `./run import` adds them");
     check_new_folder(settings.out);
@@ -57,7 +57,7 @@ class Maker : public DemoMaker {
                  [&] { return import_capture(request, importer->read(settings.sources)); });
   }
 
-  [[nodiscard]] Json write_pose_page(const DemoMakingSettings& settings) const override {
+  [[nodiscard]] Json write_pose_page(const CaptureSettings& settings) const override {
     return capture::write_pose_page({catalog_, settings});
   }
 

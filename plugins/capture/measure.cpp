@@ -14,16 +14,16 @@ constexpr float pixel_error = 0.003F;  // m
 constexpr float usual_bend = 0.3F;     // rad
 
 /// One Gauss-Newton step on the proportions, allowing for each frame's pose following them.
-void reshape(const Capture& capture, const Pinhole& camera, const std::vector<Moment>& moments,
+void reshape(const Capture& capture, const Pinhole& camera, const std::vector<FrameState>& states,
              HandShape& shape) {
   const HandShape usual(capture.left);
   const Eigen::Index size = shape.proportions.size();
   Eigen::MatrixXf curvature = Eigen::MatrixXf::Identity(size, size) / square(usual_difference);
   Eigen::VectorXf gradient = (shape.proportions - usual.proportions) / square(usual_difference);
-  for (std::size_t index = 0; index < moments.size(); ++index) {
+  for (std::size_t index = 0; index < states.size(); ++index) {
     const std::optional<HandSighting>& seen = capture.frames[index].hand;
     if (!seen || !seen->pixels) continue;
-    const PosedHand hand = shape.posed(moments[index].hand);
+    const PosedHand hand = shape.posed(states[index].hand);
     Eigen::MatrixXf across = Eigen::MatrixXf::Zero(2L * hand_point_count, 3L * hand_point_count);
     Eigen::VectorXf errors(across.rows());
     for (long point = 0; point < hand_point_count; ++point) {
@@ -33,8 +33,8 @@ void reshape(const Capture& capture, const Pinhole& camera, const std::vector<Mo
       errors.segment<2>(2 * point) =
           across_ray(camera, (*seen->pixels)[point]) * hand.points[point] / pixel_error;
     }
-    const Eigen::MatrixXf by_shape = across * shape.proportion_slopes(moments[index].hand);
-    const Eigen::MatrixXf by_pose = across * Eigen::MatrixXf(hand.slopes);
+    const Eigen::MatrixXf by_shape = across * shape.proportion_jacobian(states[index].hand);
+    const Eigen::MatrixXf by_pose = across * Eigen::MatrixXf(hand.jacobian);
     Eigen::MatrixXf of_pose = by_pose.transpose() * by_pose;
     of_pose.diagonal().array() += 1 / square(usual_bend);
     const Eigen::MatrixXf shared = by_pose.transpose() * by_shape;
@@ -55,11 +55,13 @@ HandShape from_pixels(Capture capture, const Pinhole& camera, const Noise& noise
   HandShape shape(capture.left);
   const Fit fit(capture, noise, shape, nullptr);
   for (int round = 0; round < 2; ++round) {
-    std::vector<Moment> moments = fit_each_frame(capture, noise, shape);
+    std::vector<FrameState> states = fit_each_frame(capture, noise, shape);
     for (int step = 0; step < 5; ++step) {
-      reshape(capture, camera, moments, shape);
-      for (int frame = 0; Moment& moment : moments)
-        fit.descend({&moment, 1}, frame++, {.robust = false});
+      reshape(capture, camera, states, shape);
+      for (int frame = 0; FrameState& state : states) {
+        fit.descend({&state, 1}, frame, {.robust = false});
+        ++frame;
+      }
     }
   }
   return shape;

@@ -42,8 +42,7 @@ Json write_pose_page(const Request& request) {
                       {"rgb", base64(frame.image.rgb)},
                       {"vertices", base64(mesh.vertices)},
                       {"triangles", base64(mesh.triangles)}};
-  std::string page =
-      read_file(request.catalog.data_directory(DemoMaker::kind, "refining") / "pose_page.html");
+  std::string page = read_file(own_plugin_directory() / "capture/pose_page.html");
   constexpr std::string_view place = "{{scene}}";
   write_file(out, page.replace(page.find(place), place.size(), scene.dump()));
   request.settings.progress.note("open " + out.string() + " in a browser");

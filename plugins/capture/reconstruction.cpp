@@ -149,8 +149,10 @@ class Reconstruction {
     Keypoints keypoints;
     std::vector<const Motion::Frame*> fitted(footage_.frames.size());
     for (const Part& part : parts_) {
-      for (int index = part.span.first; const Motion::Frame& frame : part.motion.frames)
-        fitted[index++] = &frame;
+      for (int index = part.span.first; const Motion::Frame& frame : part.motion.frames) {
+        fitted[index] = &frame;
+        ++index;
+      }
       if (!part.capture.frames.empty()) keypoints.left = part.capture.left;
     }
     keypoints.frames.resize(footage_.frames.back().number + 1);

@@ -18,7 +18,7 @@ Options options_from(const std::vector<std::string>& settings) {
 
 }  // namespace
 
-Request::Request(const Catalog& catalog, const DemoMakingSettings& settings)
+Request::Request(const Catalog& catalog, const CaptureSettings& settings)
     : catalog(catalog),
       settings(settings),
       options(options_from(settings.settings)),

@@ -9,13 +9,13 @@ inline constexpr double least_interval = 0.022;
 
 /// The options that both commands have. docs/reconstruction.md explains them.
 struct Request {
-  Request(const Catalog& catalog, const DemoMakingSettings& settings);
+  Request(const Catalog& catalog, const CaptureSettings& settings);
 
   /// Those of the description's keys that the options and --mesh give.
   void describe(Json& description) const;
 
   const Catalog& catalog;
-  const DemoMakingSettings& settings;
+  const CaptureSettings& settings;
   Options options;
   double from, to;  ///< s
   float palm_length;

@@ -7,7 +7,7 @@ namespace deft::capture {
 namespace {
 
 constexpr int frames_between_searches = 10;
-constexpr Stage alone{.iterations = 20, .robust = false};
+constexpr FitSettings alone{.iterations = 20, .robust = false};
 
 struct Guess {
   HandPose hand;
@@ -91,8 +91,8 @@ void fill_gaps(int count, Known known, Blend blend) {
 
 }  // namespace
 
-std::vector<Moment> fit_each_frame(const Capture& filtered, const Noise& noise,
-                                   const HandShape& shape) {
+std::vector<FrameState> fit_each_frame(const Capture& filtered, const Noise& noise,
+                                       const HandShape& shape) {
   Capture hand_alone = filtered;
   for (Capture::Frame& frame : hand_alone.frames) frame.object.reset();
   const Fit fit(hand_alone, noise, shape, nullptr);
@@ -100,10 +100,10 @@ std::vector<Moment> fit_each_frame(const Capture& filtered, const Noise& noise,
   const int count = static_cast<int>(frames.size());
   std::vector<Guesses> guesses(count);
   const auto try_from = [&](int frame, const HandPose& start) {
-    Moment moment{start, {}};
-    const double cost = fit.descend({&moment, 1}, frame, alone);
-    if (std::isfinite(cost) && (!filtered.camera || moment.hand.palm.position.z() > 0))
-      offer({moment.hand, cost}, guesses[frame]);
+    FrameState state{start, {}};
+    const double cost = fit.descend({&state, 1}, frame, alone);
+    if (std::isfinite(cost) && (!filtered.camera || state.hand.palm.position.z() > 0))
+      offer({state.hand, cost}, guesses[frame]);
   };
   for (const bool forwards : {true, false}) {
     const Guesses* last = nullptr;
@@ -122,25 +122,25 @@ std::vector<Moment> fit_each_frame(const Capture& filtered, const Noise& noise,
   }
   keep_best_path(guesses);
 
-  std::vector<Moment> moments(count);
+  std::vector<FrameState> states(count);
   for (int frame = 0; frame < count; ++frame) {
-    if (!guesses[frame].empty()) moments[frame].hand = guesses[frame].front().hand;
-    moments[frame].object = frames[frame].object.value_or(ObjectSighting{}).pose;
+    if (!guesses[frame].empty()) states[frame].hand = guesses[frame].front().hand;
+    states[frame].object = frames[frame].object.value_or(ObjectSighting{}).pose;
   }
   fill_gaps(
       count, [&](int frame) { return !guesses[frame].empty(); },
       [&](int frame, int from, int to, float share) {
-        const HandPose& one = moments[from].hand;
-        const HandPose& other = moments[to].hand;
-        moments[frame].hand = {interpolate(one.palm, other.palm, share),
-                               one.angles + share * (other.angles - one.angles)};
+        const HandPose& one = states[from].hand;
+        const HandPose& other = states[to].hand;
+        states[frame].hand = {interpolate(one.palm, other.palm, share),
+                              one.angles + share * (other.angles - one.angles)};
       });
   fill_gaps(
       count, [&](int frame) { return frames[frame].object.has_value(); },
       [&](int frame, int from, int to, float share) {
-        moments[frame].object = interpolate(moments[from].object, moments[to].object, share);
+        states[frame].object = interpolate(states[from].object, states[to].object, share);
       });
-  return moments;
+  return states;
 }
 
 }  // namespace deft::capture

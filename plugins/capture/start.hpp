@@ -6,7 +6,7 @@ namespace deft::capture {
 
 /// Fits each frame by itself, as a start for the whole motion's fit. Those without a sighting take
 /// their neighbours'.
-std::vector<Moment> fit_each_frame(const Capture& filtered, const Noise& noise,
-                                   const HandShape& shape);
+std::vector<FrameState> fit_each_frame(const Capture& filtered, const Noise& noise,
+                                       const HandShape& shape);
 
 }  // namespace deft::capture

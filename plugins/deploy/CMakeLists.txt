@@ -1,1 +1,1 @@
-deft_add_library(deploy USES deft::run deft::demos deft::camera deft::support)
+deft_add_library(deploy USES deft::run deft::demos deft::camera deft::student deft::support)

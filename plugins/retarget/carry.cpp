@@ -1,6 +1,7 @@
 #include "carry.hpp"
 
 #include <deft/solid.hpp>
+#include <limits>
 
 namespace deft::retargeting {
 namespace {
@@ -20,6 +21,19 @@ std::array<int, 2> pinch_span(const Demo& alone) {
 
 }  // namespace
 
+float Carry::outside(int frame) const {
+  float nearest = unlimited;
+  for (const auto& [first, last] : holds)
+    nearest = std::min(nearest, static_cast<float>(std::max(first - frame, frame - last)));
+  return nearest;
+}
+
+std::vector<Carry> find_contacts(const Demo& demo) {
+  std::vector<Carry> carries(demo.hand_count());
+  for (int hand = 0; hand < demo.hand_count(); ++hand) carries[hand].holds = find_holds(demo, hand);
+  return carries;
+}
+
 std::vector<Carry> find_carries(const Demo& demo) {
   const auto away_from = [](const DemoFrame& end) {
     return [&end](const DemoFrame& frame) {
@@ -27,19 +41,22 @@ std::vector<Carry> find_carries(const Demo& demo) {
     };
   };
   const auto& frames = demo.frames;
-  std::vector<Carry> carries(demo.hand_count());
+  constexpr int never = std::numeric_limits<int>::max() / 2;
+  std::vector<Carry> carries(demo.hand_count(), {{{0, never}}});
+  Hold& first = carries.front().holds.front();
+  Hold& last = carries.back().holds.front();
   if (!demo.starts_in_hand)
-    carries[0].lift = static_cast<int>(
+    first.first = static_cast<int>(
         std::find_if(frames.begin(), frames.end() - 1, away_from(frames.front())) - frames.begin());
   if (lowest_point(demo.object, frames.back().object) < 0.01F)
-    carries.back().release = static_cast<int>(
+    last.last = static_cast<int>(
         frames.rend() - std::find_if(frames.rbegin(), frames.rend(), away_from(frames.back())));
   if (carries.size() == 1) return carries;
   // The object need not move as it changes hands, so the fingertips tell when it does.
   constexpr int closing_frames = 9;
-  carries[1].lift = std::min(pinch_span(demo.of_hand(1))[0] + closing_frames,
-                             static_cast<int>(frames.size()) - 1);
-  carries[0].release = std::max(pinch_span(demo.of_hand(0))[1] - closing_frames, carries[1].lift);
+  last.first = std::min(pinch_span(demo.of_hand(1))[0] + closing_frames,
+                        static_cast<int>(frames.size()) - 1);
+  first.last = std::max(pinch_span(demo.of_hand(0))[1] - closing_frames, last.first);
   return carries;
 }
 

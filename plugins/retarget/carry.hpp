@@ -1,22 +1,23 @@
 #pragma once
 
-#include <deft/services/demo.hpp>
-#include <limits>
+#include <deft/services/holds.hpp>
 
 namespace deft::retargeting {
 
-/// When one hand carries the object.
+/// When one hand has the object.
 struct Carry {
-  int lift = 0;
-  int release = std::numeric_limits<int>::max() / 2;
+  std::vector<Hold> holds;  ///< In order. A hand that stays idle has none.
 
-  /// Frames before the lift or after the release; negative between them.
-  [[nodiscard]] float outside(int frame) const {
-    return static_cast<float>(std::max(lift - frame, frame - release));
-  }
+  /// Where solving starts, since the grasp matters most.
+  [[nodiscard]] int first_frame() const { return holds.empty() ? 0 : holds.front().first; }
+  /// Frames from the nearest hold; not above zero within one.
+  [[nodiscard]] float outside(int frame) const;
 };
 
-/// One for each hand. The last lets go only if the object ends on the table.
+/// One for each hand of a pick-up, each with one hold: the last hand lets go only if the object
+/// ends on the table.
 std::vector<Carry> find_carries(const Demo& demo);
+/// One for each hand of any motion, by when the hand touches the object and it moves.
+std::vector<Carry> find_contacts(const Demo& demo);
 
 }  // namespace deft::retargeting

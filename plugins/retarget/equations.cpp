@@ -34,23 +34,24 @@ void Equations::begin(const Joints& joints) {
   curvature_.setZero(joints.size(), joints.size());
 }
 
-void Equations::add_slopes(int link, const Vec3& point, float sign) {
+void Equations::add_jacobian(int link, const Vec3& point, float sign) {
   for (const int mover : movers_[link]) {
     const int joint = robot_->links[mover].joint;
     const bool slides = robot_->joints[joint].type == JointType::prismatic;
-    slopes_.push_back(
+    columns_.push_back(
         {joint,
          sign * (slides ? axes_[mover] : axes_[mover].cross(point - poses_[mover].position))});
   }
 }
 
 void Equations::add_spring(const Vec3& error, float stiffness) {
-  for (const auto& [joint, velocity] : slopes_) {
+  for (const auto& [joint, velocity] : columns_) {
     const Vec3 force = stiffness * velocity;
     gradient_[joint] += force.dot(error);
-    for (const Slope& other : slopes_) curvature_(other.joint, joint) += force.dot(other.velocity);
+    for (const JacobianColumn& other : columns_)
+      curvature_(other.joint, joint) += force.dot(other.velocity);
   }
-  slopes_.clear();
+  columns_.clear();
 }
 
 void Equations::add_length(const Vec3& error, float weight, float rounding) {
@@ -60,30 +61,31 @@ void Equations::add_length(const Vec3& error, float weight, float rounding) {
 }
 
 void Equations::pull(int link, const Vec3& point, const Vec3& goal, float weight) {
-  add_slopes(link, point, 1);
+  add_jacobian(link, point, 1);
   add_length(point - goal, weight, position_rounding);
 }
 
 void Equations::turn(int link, const Vec3& excess_rotation, float weight) {
   for (const int mover : movers_[link]) {
     const int joint = robot_->links[mover].joint;
-    if (robot_->joints[joint].type == JointType::revolute) slopes_.push_back({joint, axes_[mover]});
+    if (robot_->joints[joint].type == JointType::revolute)
+      columns_.push_back({joint, axes_[mover]});
   }
   add_length(excess_rotation, weight, rotation_rounding);
 }
 
 void Equations::close_gap(int link, const Vec3& point, const Vec3& normal, float gap,
                           float weight) {
-  add_slopes(link, point, 1);
-  for (Slope& slope : slopes_) slope.velocity = normal * normal.dot(slope.velocity);
+  add_jacobian(link, point, 1);
+  for (JacobianColumn& column : columns_) column.velocity = normal * normal.dot(column.velocity);
   add_length(normal * gap, weight, position_rounding);
 }
 
 void Equations::push(int link, int other, const Vec3& point, const Vec3& normal, float depth,
                      float stiffness) {
-  add_slopes(link, point, 1);
-  if (other >= 0) add_slopes(other, point, -1);
-  for (Slope& slope : slopes_) slope.velocity = normal * normal.dot(slope.velocity);
+  add_jacobian(link, point, 1);
+  if (other >= 0) add_jacobian(other, point, -1);
+  for (JacobianColumn& column : columns_) column.velocity = normal * normal.dot(column.velocity);
   cost_ += stiffness * square(depth) / 2;
   add_spring(-depth * normal, stiffness);
 }

@@ -3,7 +3,7 @@
 #include <deft/robot.hpp>
 #include <vector>
 
-#include "arm.hpp"
+#include "placement.hpp"
 
 namespace deft::retargeting {
 
@@ -33,12 +33,12 @@ class Equations {
   [[nodiscard]] Joints stepped(float damping, const Joints& lower, const Joints& upper) const;
 
  private:
-  struct Slope {
+  struct JacobianColumn {
     int joint;
     Vec3 velocity;
   };
 
-  void add_slopes(int link, const Vec3& point, float sign);
+  void add_jacobian(int link, const Vec3& point, float sign);
   void add_length(const Vec3& error, float weight, float rounding);
   void add_spring(const Vec3& error, float stiffness);
 
@@ -47,7 +47,7 @@ class Equations {
   Joints joints_;
   std::vector<Pose> poses_;
   std::vector<Vec3> axes_;  ///< Per link.
-  std::vector<Slope> slopes_;
+  std::vector<JacobianColumn> columns_;
   double cost_ = 0;
   Eigen::VectorXd gradient_;
   Eigen::MatrixXd curvature_;

@@ -26,7 +26,7 @@ Reference::Quality Follower::follow(std::vector<HandFit::Goal> goals, const Carr
   const int frames = static_cast<int>(goals.size());
   Pose wrist_offset;  // The robot's wrist in the frame of the human's, at the lift.
   Reference::Quality quality;
-  outward_from(carry.lift, frames, 1, [&](int frame, int neighbour) {
+  outward_from(carry.first_frame(), frames, 1, [&](int frame, int neighbour) {
     HandFit::Goal& goal = goals[frame];
     const Vec3 human_wrist = goal.wrist.position;
     Joints solved;
@@ -34,7 +34,7 @@ Reference::Quality Follower::follow(std::vector<HandFit::Goal> goals, const Carr
       solved = fit_.solve_afresh(goal);
       wrist_offset = goal.wrist.inverse() * arm_.wrist(solved.head(arm_.size()));
     }
-    goal.steady = steady_wrist && frame >= carry.lift;
+    goal.steady = steady_wrist && frame >= carry.first_frame();
     if (goal.steady) goal.wrist = goal.wrist * wrist_offset;
     if (frame != neighbour) {
       const Joints previous = joints(reference, neighbour);

@@ -56,6 +56,7 @@ std::vector<Vec3> ball_centers(const Shape& shape) {
 
 HandFit::HandFit(const Scene& scene, const Arm& arm)
     : scene_(scene),
+      table_height_(workcell::table_top(scene)),
       robot_(scene.robot),
       hand_(robot_.hands.front()),
       lower_(robot_.joints.size()),
@@ -69,9 +70,10 @@ HandFit::HandFit(const Scene& scene, const Arm& arm)
   lower_.head(arm.size()) = arm.lower();
   upper_.head(arm.size()) = arm.upper();
 
-  for (int link = 0; Cover & cover : covers_) {
-    if (joints_above(robot_, link++).empty()) continue;
-    for (const Shape& shape : robot_.links[link - 1].shapes) {
+  for (int link = 0; link < std::ssize(covers_); ++link) {
+    if (joints_above(robot_, link).empty()) continue;
+    Cover& cover = covers_[link];
+    for (const Shape& shape : robot_.links[link].shapes) {
       for (const Vec3& center : ball_centers(shape)) cover.balls.push_back({center, shape.radius});
     }
     cover.bound = {Vec3::Zero(), 0};
@@ -143,8 +145,7 @@ void HandFit::separate(const Pose& object, float clearance, float hardness,
     const auto& [balls, bound] = covers_[link];
     centers[link] = equations.pose(link) * bound.center;
     if (balls.empty()) continue;
-    const float floor =
-        workcell::table_height + (link < hand_.palm ? arm_clearance : table_clearance);
+    const float floor = table_height_ + (link < hand_.palm ? arm_clearance : table_clearance);
     const bool near_object = from_object(object, centers[link]).distance < bound.radius + clearance;
     if (!near_object && centers[link].z() - bound.radius > floor) continue;
     for (const auto& [local, radius] : balls) {
@@ -272,8 +273,10 @@ Joints HandFit::solve_from(const Goal& goal, const Joints& neighbour, const Join
 float HandFit::fingertip_error(const Joints& joints, const HandPoints& human) const {
   const std::vector<Pose> poses = link_poses(robot_, joints);
   float sum = 0;
-  for (int index = 0; const Finger& finger : hand_.fingers)
-    sum += (poses[finger.tip].position - human[hand_point(index++, 3)]).norm();
+  for (int index = 0; const Finger& finger : hand_.fingers) {
+    sum += (poses[finger.tip].position - human[hand_point(index, 3)]).norm();
+    ++index;
+  }
   return sum / static_cast<float>(hand_.fingers.size());
 }
 
@@ -284,7 +287,7 @@ float HandFit::penetration(const Joints& joints, const Pose& object) const {
     for (const auto& [local, radius] : covers_[link].balls) {
       const Vec3 center = poses[link] * local;
       deepest = std::max(deepest, radius - std::min(from_object(object, center).distance,
-                                                    center.z() - workcell::table_height));
+                                                    center.z() - table_height_));
     }
   }
   return deepest;

@@ -60,6 +60,7 @@ class HandFit {
   [[nodiscard]] SurfaceDistance from_object(const Pose& object, const Vec3& point) const;
 
   const Scene& scene_;
+  float table_height_;
   const Robot& robot_;
   const Hand& hand_;
   Joints lower_, upper_;

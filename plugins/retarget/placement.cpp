@@ -6,17 +6,24 @@ namespace deft::retargeting {
 namespace {
 
 constexpr int headings = 18;
-constexpr std::array distances{0.55F, 0.45F, 0.65F};  // From the base, m.
-constexpr std::array last_joint_seeds{-1.6F, 1.6F};
+constexpr std::array distances{0.55F, 0.45F, 0.65F};  // From the base in Dex-X's workcell, m.
+constexpr std::array last_joint_seeds{-1.6F, 1.6F};   // rad from rest: the palm to either side.
 constexpr int judged_frames = 24;
-constexpr float comfortable_room = 0.45F;  // From a joint's limit, rad; augmentation needs it.
+constexpr float table_room = 0.02F;  // m
+// Costs, beside 1 for a joint at its limit.
+constexpr float miss_cost = 100;           // Per metre.
+constexpr float metres_per_radian = 0.2F;  // From the wrist to the fingertips.
+constexpr float dip_cost = 30;             // Per metre.
+constexpr float travel_cost = 0.1F;        // Per radian.
+constexpr float crossing_cost = 3;
 
 /// Zero when the wrist is where it should be, with room at every limit and above the table.
-float strain(const Arm& arm, const Joints& joints, Arm::Miss miss) {
-  const Joints room = (joints - arm.lower()).cwiseMin(arm.upper() - joints);
-  const float crowding = (1 - room.array() / comfortable_room).max(0).square().sum();
-  const float dip = std::max(0.F, workcell::table_height + 0.02F - arm.lowest_point(joints));
-  return 100 * (miss.position + 0.2F * miss.rotation) + crowding + 30 * dip;
+float strain(const Arm& arm, const Joints& joints, Arm::Miss miss, float table_height) {
+  const float dip = std::max(0.F, table_height + table_room - arm.lowest_point(joints));
+  // An arm with a joint to spare can move around a singularity.
+  const float singularity = arm.size() > 6 ? 0 : arm.singularity(joints);
+  return miss_cost * (miss.position + metres_per_radian * miss.rotation) + arm.crowding(joints) +
+         dip_cost * dip + singularity;
 }
 
 struct Trial {
@@ -43,8 +50,8 @@ Trial follow(const WristPath& wanted, const Pose& frame, const Joints& seed, int
     // Errors matter most while the object is held. Travel costs time.
     const float weight = (index >= grasp_frame ? 2.F : 1.F) * static_cast<float>(stride) /
                          static_cast<float>(frames);
-    trial.cost += weight * strain(arm, joints, miss) +
-                  0.1F * (joints - path[neighbour]).cwiseAbs().maxCoeff();
+    trial.cost += weight * strain(arm, joints, miss, frame.position.z()) +
+                  travel_cost * (joints - path[neighbour]).cwiseAbs().maxCoeff();
   });
   return trial;
 }
@@ -69,20 +76,33 @@ float crossing(const std::vector<WristPath>& paths, const Pose& frame) {
   const int meeting = paths[1].grasp_frame;
   const Vec3 apart =
       frame.orientation * (paths[1].wrists[meeting].position - paths[0].wrists[meeting].position);
-  return 3 *
+  return crossing_cost *
          (1 - apart.normalized().dot((paths[1].arm->base() - paths[0].arm->base()).normalized()));
 }
 
 }  // namespace
 
-Placement place_demo(const std::vector<WristPath>& paths) {
+WorkArea::WorkArea(const Scene& scene)
+    : under_base(workcell::arm_base(scene)),
+      outward(scene.objects[workcell::object].pose.position - under_base) {
+  under_base.z() = workcell::table_top(scene);
+  outward.z() = 0;
+}
+
+Placement place_demo(const std::vector<WristPath>& paths, const WorkArea& area) {
+  const float middle = area.outward.norm();
+  const float ahead = std::atan2(area.outward.y(), area.outward.x());
+  // A short arm has less room; a long one must still stay in the camera's view.
+  const float spread = std::min(1.F, middle / Workcell::standard_work_distance);
   Placement best;
   float least = unlimited;
-  for (const float distance : distances) {
+  for (const float standard : distances) {
+    const float distance = middle + spread * (standard - Workcell::standard_work_distance);
     for (int heading = 0; heading < headings; ++heading) {
-      Placement tried{{workcell::arm_base() + Vec3(distance, 0, 0),
-                       rotation(Vec3::UnitZ(), 2 * pi * static_cast<float>(heading) / headings)},
-                      {}};
+      Placement tried{
+          {area.under_base + distance * area.outward.normalized(),
+           rotation(Vec3::UnitZ(), ahead + 2 * pi * static_cast<float>(heading) / headings)},
+          {}};
       float cost = crossing(paths, tried.demo_frame);
       for (const WristPath& path : paths) {
         Trial trial = judge(path, tried.demo_frame, least - cost);
@@ -95,8 +115,9 @@ Placement place_demo(const std::vector<WristPath>& paths) {
     }
   }
   for (std::size_t arm = 0; const WristPath& path : paths) {
-    std::vector<Joints>& joints = best.arms[arm++];
+    std::vector<Joints>& joints = best.arms[arm];
     joints = follow(path, best.demo_frame, joints[path.grasp_frame], 1, unlimited).path;
+    ++arm;
   }
   return best;
 }

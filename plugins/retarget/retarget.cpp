@@ -5,9 +5,9 @@
 #include <deft/kinematics.hpp>
 #include <deque>
 
-#include "calm_grasp.hpp"
 #include "follower.hpp"
 #include "placement.hpp"
+#include "smooth_grasp.hpp"
 #include "time_warp.hpp"
 
 namespace deft::retargeting {
@@ -17,8 +17,7 @@ namespace {
 constexpr float max_shift = 0.05F;
 constexpr float max_yaw = radians(10);
 constexpr float max_wrist_error = 0.08F;
-/// For a hand so large that it follows with its fingers' ends alone, and for two jaws, which turn
-/// as a whole to meet them.
+/// For a hand so large that it follows with its fingers' ends alone.
 constexpr float max_large_wrist_error = 0.15F;
 
 constexpr float max_penetration = 0.01F;      // m
@@ -33,7 +32,8 @@ std::vector<HandFit::Goal> place_goals(const Demo& alone, const Carry& carry, co
     frame.object = placed * frame.object;
     const float outside = carry.outside(index);
     goals.push_back({frame, wrist, 1 - ramp(outside, 2, 7),
-                     approach_clearance * ramp(outside, 5, 10), arm[index++]});
+                     approach_clearance * ramp(outside, 5, 10), arm[index]});
+    ++index;
   }
   return goals;
 }
@@ -65,29 +65,30 @@ class TwoStage : public Retargeter {
  public:
   explicit TwoStage(const Context& context)
       : robot_(context.scene.robot),
-        grasp_(context.options.choice("grasp", {"copied", "calm", "fingers"})) {
+        area_(context.scene),
+        grasp_(context.options.choice("grasp", {"copied", "calm", "fingers"})),
+        by_contact_(context.options.choice("holds", {"carry", "contact"}) == "contact") {
     for (const workcell::Limb& limb : workcell::limbs_of(robot_, false)) {
       followers_.emplace_back(context.scene, limb);
-      const std::vector<Finger>& fingers = limb.robot.hands[0].fingers;
-      if (fingers.size() == 2 || fingers.back().keypoints.front().human_joint >= 2)
+      if (limb.robot.hands[0].fingers.back().keypoints.front().human_joint >= 2)
         wrist_limit_ = max_large_wrist_error;
     }
   }
 
   [[nodiscard]] Reference retarget(const Demo& demo) const override {
     const int hands = demo.hand_count();
-    const std::vector<Carry> carries = find_carries(demo);
+    const std::vector<Carry> carries = by_contact_ ? find_contacts(demo) : find_carries(demo);
     std::vector<Demo> alone;
     std::vector<WristPath> paths;
     std::vector<float> durations(demo.frames.size() - 1);
     for (int hand = 0; hand < hands; ++hand) {
       Demo& own = alone.emplace_back(demo.of_hand(hand));
-      if (grasp_ == "calm" && hands == 1) durations = calm_grasp(own, carries[hand]);
-      paths.push_back({&follower_of(own).arm(), {}, carries[hand].lift});
+      if (grasp_ == "calm" && hands == 1) durations = smooth_grasp(own, carries[hand]);
+      paths.push_back({&follower_of(own).arm(), {}, carries[hand].first_frame()});
       for (const DemoFrame& frame : own.frames)
         paths.back().wrists.push_back(wrist_frame(frame.hand, own.left));
     }
-    const auto [placed, arms] = place_demo(paths);
+    const auto [placed, arms] = place_demo(paths, area_);
 
     const auto frames = std::ssize(demo.frames);
     Reference reference{Matrix(frames, robot_.joints.size()), {}, Matrix(frames, hands), {}, {}};
@@ -151,7 +152,9 @@ class TwoStage : public Retargeter {
   }
 
   Robot robot_;
+  WorkArea area_;
   std::string grasp_;
+  bool by_contact_;
   float wrist_limit_ = max_wrist_error;
   std::deque<Follower> followers_;
 };

@@ -1,6 +1,6 @@
 #include "time_warp.hpp"
 
-#include <deft/kinematics.hpp>
+#include <deft/services/arm.hpp>
 
 namespace deft::retargeting {
 namespace {
@@ -11,6 +11,9 @@ constexpr float finger_speed_share = 0.3F;
 constexpr float effort_share = 0.5F;
 constexpr float most_acceleration = 8;  // rad/s^2, for joints that move the whole arm's mass.
 constexpr float gripping_slowdown = 1.8F;
+/// Each pass stretches by only this power of the excess, since neighbours are stretched too.
+constexpr float stretch_power = 0.15F;
+constexpr int pacing_passes = 30;
 
 /// Each interval lasts at least this share of its neighbours, so that the pace changes gently.
 void ease(std::vector<float>& durations) {
@@ -19,6 +22,19 @@ void ease(std::vector<float>& durations) {
     durations[k] = std::max(durations[k], share * durations[k - 1]);
   for (std::size_t k = durations.size() - 1; k-- > 0;)
     durations[k] = std::max(durations[k], share * durations[k + 1]);
+}
+
+/// For each joint, as much as its effort gives where the path ends: the arm is then at its work.
+std::vector<float> acceleration_limits(const Robot& robot, const Reference& reference) {
+  const Eigen::RowVectorXf last = reference.joints.bottomRows<1>();
+  const std::vector<Pose> poses = link_poses(robot, last);
+  std::vector<float> limits(robot.joints.size(), most_acceleration);
+  for (const Actuator& servo : robot.actuators) {
+    const float inertia = std::max(robot.joints[servo.joint].armature,
+                                   static_cast<float>(carried_inertia(robot, poses, servo.joint)));
+    limits[servo.joint] = std::min(most_acceleration, effort_share * servo.effort / inertia);
+  }
+  return limits;
 }
 
 /// Lengthens the time from each frame to the next to what the robot needs.
@@ -39,7 +55,8 @@ void pace(const Robot& robot, const Reference& reference, std::vector<float>& du
       durations[k] = std::max(durations[k], std::abs(steps(k, joint)) / speed);
     }
   }
-  for (int pass = 0; pass < 30; ++pass) {
+  const std::vector<float> limits = acceleration_limits(robot, reference);
+  for (int pass = 0; pass < pacing_passes; ++pass) {
     ease(durations);
     for (int frame = 0; frame <= intervals; ++frame) {
       float& before = durations[std::max(frame - 1, 0)];
@@ -48,13 +65,9 @@ void pace(const Robot& robot, const Reference& reference, std::vector<float>& du
       for (const int joint : arm_joints) {
         const float change = (frame < intervals ? steps(frame, joint) / after : 0) -
                              (frame > 0 ? steps(frame - 1, joint) / before : 0);
-        const float limit = std::min(
-            most_acceleration,
-            effort_share * std::ranges::find(robot.actuators, joint, &Actuator::joint)->effort /
-                robot.joints[joint].armature);
-        excess = std::max(excess, std::abs(change) / ((before + after) / 2) / limit);
+        excess = std::max(excess, std::abs(change) / ((before + after) / 2) / limits[joint]);
       }
-      const float stretch = std::pow(excess, 0.15F);
+      const float stretch = std::pow(excess, stretch_power);
       before *= stretch;
       after *= stretch;
     }
@@ -65,21 +78,21 @@ void pace(const Robot& robot, const Reference& reference, std::vector<float>& du
 
 Reference warp_time(const Robot& robot, const Reference& reference, std::vector<float> durations) {
   pace(robot, reference, durations);
-  std::vector<std::pair<int, float>> moments;  // An interval, and the share of it.
+  std::vector<std::pair<int, float>> samples;  // An interval, and the share of it.
   double start = 0;
   for (int k = 0; k < std::ssize(durations); start += durations[k++]) {
     for (double time = 0;
-         (time = static_cast<double>(moments.size()) / demo_rate) < start + durations[k];)
-      moments.emplace_back(k, (time - start) / durations[k]);
+         (time = static_cast<double>(samples.size()) / demo_rate) < start + durations[k];)
+      samples.emplace_back(k, (time - start) / durations[k]);
   }
-  moments.emplace_back(reference.frames() - 2, 1);
+  samples.emplace_back(reference.frames() - 2, 1);
 
-  Reference warped{Matrix(moments.size(), reference.joints.cols()),
+  Reference warped{Matrix(samples.size(), reference.joints.cols()),
                    {},
-                   Matrix(moments.size(), reference.holding.cols()),
+                   Matrix(samples.size(), reference.holding.cols()),
                    reference.fixtures,
                    reference.quality};
-  for (const auto& [k, share] : moments) {
+  for (const auto& [k, share] : samples) {
     warped.joints.row(warped.frames()) =
         (1 - share) * reference.joints.row(k) + share * reference.joints.row(k + 1);
     warped.holding.row(warped.frames()) =

@@ -19,20 +19,22 @@ Matrix actor_inputs(const Agent& agent, const ConstMatrixView& observations) {
 }  // namespace
 
 Matrix mean_actions(const Agent& agent, const ConstMatrixView& observations) {
-  static thread_local learning::Mlp::Pass pass;
-  return agent.actor.forward(agent.parameters, actor_inputs(agent, observations), pass)
-      .leftCols(agent.actions);
+  learning::Model::Pass pass = agent.actor.pass();
+  return pass.infer(agent.parameters, actor_inputs(agent, observations)).leftCols(agent.actions);
 }
 
 Imitation::Imitation(const Task& task)
     : reference_(task.actor(), task.action_size()), observations_(capacity, task.critic().size()) {}
 
-learning::Moments Imitation::gather(Batch& batch, const Agent* driver, Random random) {
-  learning::Moments seen(observations_.cols());
+learning::RunningStats Imitation::gather(Batch& batch, const Agent* driver, Random random) {
+  learning::RunningStats seen(observations_.cols());
   for (int step = 0; step < steps_per_round; ++step) {
     const Matrix& now = batch.observations();
     seen.add(now);
-    for (const auto& row : now.rowwise()) observations_.row(count_++ % capacity) = row;
+    for (const auto& row : now.rowwise()) {
+      observations_.row(count_ % capacity) = row;
+      ++count_;
+    }
     Matrix actions = driver != nullptr ? mean_actions(*driver, now) : reference_(now);
     for (float& action : actions.reshaped<Eigen::RowMajor>())
       action += random.uniform(-noise, noise);
@@ -48,11 +50,12 @@ float Imitation::add_gradient(const Agent& agent, float weight, Random& random,
     row =
         observations_.row(random.below(static_cast<int>(std::min<std::int64_t>(count_, capacity))));
   const Matrix inputs = actor_inputs(agent, drawn);
-  const Matrix& outputs = agent.actor.forward(agent.parameters, inputs, pass_);
+  learning::Model::Pass pass = agent.actor.pass();
+  const Matrix& outputs = pass.forward(agent.parameters, inputs);
   Matrix errors = Matrix::Zero(minibatch, outputs.cols());
   errors.leftCols(agent.actions) = outputs.leftCols(agent.actions) - reference_(drawn);
   learning::Vector own(agent.actor.end());
-  agent.actor.backward(agent.parameters, inputs, errors, pass_, own);
+  pass.backward(agent.parameters, inputs, errors, own);
   const auto count = static_cast<float>(minibatch * agent.actions);
   gradient.head(own.size()) += 2 * weight / count * own;
   return errors.squaredNorm() / count;

@@ -17,8 +17,8 @@ class Imitation {
   explicit Imitation(const Task& task);
 
   /// Plays a few noisy steps and keeps what is seen. The reference drives, or else `driver`'s
-  /// actor. Returns the moments of the observations.
-  learning::Moments gather(Batch& batch, const Agent* driver, Random random);
+  /// actor. Returns the statistics of the observations.
+  learning::RunningStats gather(Batch& batch, const Agent* driver, Random random);
   [[nodiscard]] bool full() const { return count_ >= observations_.rows(); }
 
   /// Adds `weight` times the gradient of the mean squared error on a random minibatch, and returns
@@ -31,7 +31,6 @@ class Imitation {
   ReferenceAction reference_;
   Matrix observations_;  ///< A ring of raw ones.
   std::int64_t count_ = 0;
-  learning::Mlp::Pass pass_;
 };
 
 }  // namespace deft::baselines

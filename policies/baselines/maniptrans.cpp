@@ -7,6 +7,9 @@
 namespace deft::baselines {
 namespace {
 
+/// After this share of its learning the imitator drives, so that it learns to undo its own errors.
+constexpr float driving_share = 0.3F;
+
 class ManipTrans : public learning::Ppo {
  public:
   explicit ManipTrans(const Context& context)
@@ -26,9 +29,8 @@ class ManipTrans : public learning::Ppo {
     const float imitated = static_cast<float>(progress) / imitation_share_;
     if (imitated >= 1 || agent.decisions > 0)
       return Ppo::iterate(batch, ramp(static_cast<float>(progress), imitation_share_, 1));
-    // Once it can, the imitator drives, so that it learns to undo its own errors.
-    return {{"imitation/error", imitation_.clone(imitator_, batch, imitated > 0.3F, 1 - imitated,
-                                                 random.fork(agent.iterations++))}};
+    return {{"imitation/error", imitation_.clone(imitator_, batch, imitated > driving_share,
+                                                 1 - imitated, random.fork(agent.iterations++))}};
   }
 
   void save_policy(TensorFile& file) const override {

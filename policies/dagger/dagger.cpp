@@ -3,10 +3,13 @@
 
 #include <deft/batch.hpp>
 #include <deft/threads.hpp>
+#include <nn/compute.hpp>
 #include <nn/footprint.hpp>
+#include <nn/layer_widths.hpp>
+#include <nn/model.hpp>
+#include <nn/storage.hpp>
 #include <trainers.hpp>
 
-#include "student_network.hpp"
 #include "teachers.hpp"
 
 namespace deft::learning {
@@ -15,6 +18,8 @@ namespace {
 /// A minibatch is split into this many parts whatever the threads, so they do not change a run.
 constexpr int shards = 4;
 constexpr double most_buffer_bytes = 5e9;
+constexpr float output_gain = 0.01F;      // The student's first actions are close to zero.
+constexpr float last_rate_share = 0.01F;  // Where the linear schedule ends, still learning.
 
 /// The recipe's "dagger" section. docs/student.md explains each key.
 struct DaggerSettings {
@@ -47,23 +52,33 @@ struct DaggerSettings {
   float weight_decay, max_gradient_norm;
 };
 
+Model make_student(const Task& task, const Options& options) {
+  // A recipe may describe the default network's PointNet, and be used with another network.
+  for (const char* key : {"point_layers", "features", "layer_norm"}) options.ignore(key);
+  return {task.catalog(),
+          network_name(task.catalog(), options),
+          {Network::Role::student, task.actor(), task.action_size(),
+           layer_widths(options, "head", {256, 128}, /*least=*/1),
+           options.choice("activation", {"relu", "elu"}), options}};
+}
+
 class Dagger : public Trainer {
  public:
   explicit Dagger(const Context& context)
       : settings_(context.options, context.ranks),
         ranks_(context.ranks),
-        acting_(Compute::choose(context.options, "cpu")),
-        learning_(Compute::choose(context.options, context.device)),
+        acting_(choose_compute(context.options, "cpu")),
+        learning_(choose_compute(context.options, context.device)),
         teachers_(context.task, context.options),
         inputs_(context.task.actor().size()),
+        vector_size_(inputs_ - cloud_size(context.task.actor())),
         actions_(context.task.action_size()),
         environments_(own_environments(settings_.environments, context)),
         horizon_((settings_.rollout + environments_ - 1) / environments_),
-        network_(context.options, context.task.actor(), actions_),
-        parameters_(affordable(network_.parameter_count(), shards)),
-        optimizer_(network_.parameter_count(),
-                   settings_.muon ? network_.inner_layers() : std::vector<Mlp::Layer>{}, learning_),
-        observations_(network_.vector_size()),
+        network_(make_student(context.task, context.options)),
+        parameters_(checked_parameter_count(network_.end(), shards)),
+        optimizer_(network_.slices(), settings_.muon, learning_),
+        observations_(vector_size_),
         random_(context.seed),
         gradients_(shards, Vector(parameters_.size())) {
     const Eigen::Index rows = std::max(settings_.buffer, horizon_ * environments_);
@@ -75,7 +90,7 @@ class Dagger : public Trainer {
     }
     examples_.resize(rows, inputs_ + actions_);
     Random draws = random_.fork(0);
-    network_.initialize(parameters_, draws);
+    network_.initialize(parameters_, output_gain, draws);
   }
 
   [[nodiscard]] bool joins_ranks() const override { return true; }
@@ -104,8 +119,9 @@ class Dagger : public Trainer {
     constexpr std::int64_t values_per_call = 1 << 23;
     const int updates = static_cast<int>(std::clamp<std::int64_t>(
         values_per_call / (examples_.cols() * settings_.minibatch), 1, updates_left_));
-    const float rate = settings_.learning_rate *
-                       (settings_.decaying ? std::max(0.01F, 1 - static_cast<float>(progress)) : 1);
+    const float rate =
+        settings_.learning_rate *
+        (settings_.decaying ? std::max(last_rate_share, 1 - static_cast<float>(progress)) : 1);
     double loss = 0;
     for (int update = 0; update < updates; ++update)
       loss += learn(rate) / static_cast<float>(updates);
@@ -115,21 +131,21 @@ class Dagger : public Trainer {
   }
 
   void save_policy(TensorFile& file) const override {
-    network_.describe(file);
-    put(file, network_.slices(), parameters_.data());
-    put_normalizer(file, observations_, network_.vector_size());
+    network_.save_policy(file, parameters_, actions_);
+    put_normalizer(file, observations_, vector_size_);
   }
 
   void save(TensorFile& file) const override {
     put(file, network_.slices(), parameters_.data());
-    put_progress(file, file.description["dagger"] = {{"rounds", rounds_}}, optimizer_,
-                 observations_);
+    file.description["dagger"] = {{"rounds", rounds_}, {network_key, network_.name()}};
+    put_progress(file, file.description["dagger"], optimizer_, observations_);
   }
 
   void restore(const TensorFile& file) override {
-    take(file, network_.slices(), parameters_);
     try {
       const Json& record = file.description.at("dagger");
+      network_.require_same_network(file, record);
+      take(file, network_.slices(), parameters_);
       rounds_ = record.at("rounds");
       take_progress(file, record, optimizer_, observations_);
     } catch (const Json::exception& error) {
@@ -147,12 +163,18 @@ class Dagger : public Trainer {
     return std::pow(settings_.mixing_decay, static_cast<float>(round));
   }
 
+  /// What the network is given, from rows that begin with the student's observations.
+  void normalize(const Normalizer& normalizer, const ConstMatrixView& rows, Matrix& inputs) const {
+    inputs = rows.leftCols(inputs_);
+    normalizer.apply(rows.leftCols(vector_size_), inputs.leftCols(vector_size_));
+  }
+
   void collect(Batch& batch) {
     const Normalizer normalizer(observations_);
     const float share = mixing(rounds_++);
     parallel_for(static_cast<int>(batch.blocks().size()), [&](int block) {
-      static thread_local StudentNetwork::Pass pass;
-      pass.use(acting_);
+      static thread_local Matrix inputs;
+      Model::Pass pass = network_.pass(acting_);
       const auto [first, count] = batch.blocks()[block];
       Matrix actions(count, actions_);
       for (int step = 0; step < horizon_; ++step) {
@@ -164,14 +186,16 @@ class Dagger : public Trainer {
               << now.row(row).head(inputs_),
               actions.row(row);
         }
-        if (share < 1)
-          actions += (1 - share) * (network_.forward(parameters_, normalizer, now, pass) - actions);
+        if (share < 1) {
+          normalize(normalizer, now, inputs);
+          actions += (1 - share) * (pass.infer(parameters_, inputs) - actions);
+        }
         batch.step(block, actions);
       }
     });
     collected_ += Eigen::Index{horizon_} * batch.size();
-    Moments seen(network_.vector_size());
-    seen.add(batch.observations().leftCols(network_.vector_size()));
+    RunningStats seen(vector_size_);
+    seen.add(batch.observations().leftCols(vector_size_));
     observations_.add(seen.over(ranks_));
   }
 
@@ -183,23 +207,27 @@ class Dagger : public Trainer {
     const Random draws = random_.fork(optimizer_.steps + 1);
     std::array<float, shards> losses{};
     parallel_for(shards, [&](int shard) {
-      static thread_local StudentNetwork::Pass pass;
       static thread_local Matrix drawn;
       static thread_local Matrix errors;
-      pass.use(learning_);
+      static thread_local Matrix inputs;
+      Model::Pass pass = network_.pass(learning_);
       Random random = draws.fork(ranks_.rank() * shards + shard);
       drawn.resize(rows, examples_.cols());
       for (auto row : drawn.rowwise()) row = examples_.row(random.below(kept()));
-      errors = network_.forward(parameters_, normalizer, drawn, pass) - drawn.rightCols(actions_);
+      normalize(normalizer, drawn, inputs);
+      errors = pass.forward(parameters_, inputs) - drawn.rightCols(actions_);
       losses[shard] = errors.squaredNorm() / values;
       errors *= 2 / values;
-      network_.backward(parameters_, drawn, errors, pass, gradients_[shard]);
+      pass.backward(parameters_, inputs, errors, gradients_[shard]);
     });
     Vector& gradient = gradients_.front();
     for (const Vector& part : std::span(gradients_).subspan(1)) gradient += part;
     share_gradient(gradient, ranks_);
     clip_gradient(gradient, settings_.max_gradient_norm);
-    parameters_ *= 1 - rate * settings_.weight_decay;
+    for (const Slice& slice : network_.slices()) {
+      if (slice.type != Slice::Type::frozen)
+        parameters_.segment(slice.start, slice.size()) *= 1 - rate * settings_.weight_decay;
+    }
     optimizer_.step(parameters_, gradient, rate);
     return Eigen::Map<Vector>(losses.data(), shards).sum();
   }
@@ -208,11 +236,13 @@ class Dagger : public Trainer {
   const Communicator& ranks_;
   Compute acting_, learning_;
   Teachers teachers_;
-  int inputs_, actions_, environments_, horizon_;
-  StudentNetwork network_;
+  int inputs_;
+  int vector_size_;  // The inputs before the cloud, which are normalised.
+  int actions_, environments_, horizon_;
+  Model network_;
   Vector parameters_;
   Optimizer optimizer_;
-  Moments observations_;
+  RunningStats observations_;
   Random random_;
   int rounds_ = 0;
 

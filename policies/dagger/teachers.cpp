@@ -1,20 +1,23 @@
 #include "teachers.hpp"
 
 #include <deft/error.hpp>
-#include <deft/observation_groups.hpp>
+#include <deft/observation_history.hpp>
+#include <deft/student.hpp>
 #include <deft/trained_policy.hpp>
 
 namespace deft::learning {
 
 Teachers::Teachers(const Task& task, const Options& options)
-    : label_columns_(
-          columns_of(fields_of_group(task.critic(), label_group), task.critic(), label_group)) {
+    : label_columns_(columns_of(
+          ObservationHistory::present_fields(fields_of_group(task.critic(), label_group)),
+          task.critic(), label_group)) {
   const std::vector<std::string> names = options.texts("teachers");
-  if (names.empty() || !task.prototype().is_student())
+  const auto* mixture = find_env<TaskMixture>(task.prototype());
+  if (names.empty() || mixture == nullptr)
     throw InputError("the trainer dagger makes students; use `deft distill TEACHER`");
-  const auto last = task.prototype().clone();
-  last->select_scene(last->scene_count() - 1);
-  if (last->teacher() + 1 != std::ssize(names))
+  if (fields_of_group(task.critic(), teacher_group).fields.empty())
+    throw InputError("task '" + mixture->tasks().front().name() + "' has no student");
+  if (mixture->tasks().size() != names.size())
     options.fail("teachers", "there must be one for each of the student's tasks");
 
   const int actions = task.action_size() - static_cast<int>(label_columns_.size());
@@ -35,7 +38,7 @@ Teachers::Teachers(const Task& task, const Options& options)
 
 void Teachers::label(const Env& env, const ConstMatrixView& observations, MatrixView labels) const {
   static thread_local Matrix inputs;
-  const auto& [policy, columns] = teachers_[env.teacher()];
+  const auto& [policy, columns] = teachers_[find_env<TaskMixture>(env)->task_index()];
   const auto extra = std::ssize(label_columns_);
   inputs = observations(Eigen::placeholders::all, std::span(columns));
   auto own = labels.leftCols(labels.cols() - extra);

@@ -1,18 +1,14 @@
 #pragma once
 
-#include <deft/options.hpp>
+#include <deft/network.hpp>
 
 namespace deft::learning {
 
-/// Where a network's passes run, and in which numbers. Weights and optimisers stay in float32, in
-/// the computer's own memory.
-struct Compute {
-  bool cuda = false;
-  bool bfloat16 = false;
+/// Reads "precision". A processor without bfloat16 products uses float32, which it does faster.
+/// Throws InputError if `device` is "cuda" and there is no GPU to use.
+Compute choose_compute(const Options& options, const std::string& device);
 
-  /// Reads "precision". A processor without bfloat16 products uses float32, which it does faster.
-  /// Throws InputError if `device` is "cuda" and there is no GPU to use.
-  static Compute choose(const Options& options, const std::string& device);
-};
+/// Replaces a matrix by nearly the closest one whose singular values are all 1.
+void orthogonalize(MatrixView matrix, Compute compute);
 
 }  // namespace deft::learning

@@ -8,13 +8,7 @@
 
 namespace deft::learning {
 
-double width_of(const Mlp& network) {
-  double width = 0;
-  for (const Mlp::Layer& layer : network.layers()) width += layer.outputs;
-  return width;
-}
-
-int affordable(int parameters, int gradients) {
+int checked_parameter_count(int parameters, int gradients) {
   constexpr double saved = 3;  // The weights and the optimiser's two moments.
   // Those and the update; and a checkpoint passes through three copies on its way to the disk.
   const double held = saved + 1 + gradients + 3 * saved;

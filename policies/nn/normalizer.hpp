@@ -6,16 +6,16 @@
 namespace deft::learning {
 
 /// The count, mean and variance of each column of all the rows added so far.
-struct Moments {
+struct RunningStats {
   double count = 0;
   Eigen::ArrayXd mean;
   Eigen::ArrayXd variance;
 
-  explicit Moments(Eigen::Index columns)
+  explicit RunningStats(Eigen::Index columns)
       : mean(Eigen::ArrayXd::Zero(columns)), variance(Eigen::ArrayXd::Zero(columns)) {}
 
   void add(const ConstMatrixView& rows) {
-    Moments part(rows.cols());
+    RunningStats part(rows.cols());
     part.count = static_cast<double>(rows.rows());
     for (const auto& row : rows.rowwise())
       part.mean += row.transpose().array().cast<double>() / part.count;
@@ -25,7 +25,7 @@ struct Moments {
     add(part);
   }
 
-  void add(const Moments& other) {
+  void add(const RunningStats& other) {
     if (other.count == 0) return;
     count += other.count;
     const double share = other.count / count;
@@ -35,13 +35,13 @@ struct Moments {
   }
 
   /// Those of all ranks' rows together.
-  [[nodiscard]] Moments over(const Communicator& ranks) const {
+  [[nodiscard]] RunningStats over(const Communicator& ranks) const {
     if (ranks.size() == 1) return *this;
     const Eigen::Index columns = mean.size();
     Eigen::ArrayXd sums(2 * columns + 1);
     sums << count * mean, count * (variance + mean.square()), count;
     ranks.sum(std::span(sums.data(), sums.size()));
-    Moments all(columns);
+    RunningStats all(columns);
     all.count = sums[2 * columns];
     all.mean = sums.head(columns) / all.count;
     all.variance = (sums.segment(columns, columns) / all.count - all.mean.square()).max(0);
@@ -58,9 +58,9 @@ struct Normalizer {
   Eigen::RowVectorXf mean;
   Eigen::RowVectorXf scale;
 
-  explicit Normalizer(const Moments& moments)
-      : mean(moments.mean.cast<float>()),
-        scale((moments.variance.sqrt() + least_deviation).inverse().cast<float>()) {}
+  explicit Normalizer(const RunningStats& statistics)
+      : mean(statistics.mean.cast<float>()),
+        scale((statistics.variance.sqrt() + least_deviation).inverse().cast<float>()) {}
 
   void apply(const ConstMatrixView& raw, MatrixView normalized) const {
     for (Eigen::Index row = 0; row < raw.rows(); ++row) {

@@ -4,24 +4,25 @@
 #include <deft/services/communicator.hpp>
 #include <vector>
 
-#include "network.hpp"
+#include "slices.hpp"
 
 namespace deft::learning {
 
-/// Adam on a flat vector. The weights of the layers listed as `orthogonal` follow Muon instead:
+/// Adam on a flat vector. With `muon`, the hidden matrices follow Muon instead:
 /// their momentum, orthogonalised, and scaled to the size of a typical Adam step.
 class Optimizer {
  public:
-  Optimizer(int size, std::vector<Mlp::Layer> orthogonal, Compute compute = {});
+  /// `slices` cover the vector, in order.
+  Optimizer(const std::vector<Slice>& slices, bool muon, Compute compute = {});
 
   void step(Vector& parameters, const Vector& gradient, float learning_rate);
 
   Vector momentum;
-  Vector energy;  ///< The running mean of the squared gradient.
+  Vector second_moment;  ///< The running mean of the squared gradient.
   std::int64_t steps = 0;
 
  private:
-  std::vector<Mlp::Layer> orthogonal_;
+  std::vector<Slice> orthogonal_;
   Compute compute_;
   Vector update_;
 };

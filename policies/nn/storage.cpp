@@ -1,33 +1,8 @@
 #include "storage.hpp"
 
-#include <fmt/format.h>
-
 namespace deft::learning {
 
-void add_slices(const std::string& name, const Mlp& network, std::vector<Slice>& slices) {
-  for (int index = 0; const Mlp::Layer& layer : network.layers()) {
-    const std::string prefix = fmt::format("{}.{}.", name, index++);
-    slices.push_back({prefix + "weight", layer.weight, {layer.outputs, layer.inputs}});
-    for (int start = layer.bias; const char* vector : {"bias", "gain", "shift"}) {
-      if (start < layer.end()) slices.push_back({prefix + vector, start, {layer.outputs}});
-      start += layer.outputs;
-    }
-  }
-}
-
-void put(TensorFile& file, const std::vector<Slice>& slices, const float* flat) {
-  for (const auto& [name, start, shape] : slices) {
-    const std::int64_t size = shape.size() == 2 ? shape[0] * shape[1] : shape[0];
-    file.tensors[name] = {shape, {flat + start, flat + start + size}};
-  }
-}
-
-void take(const TensorFile& file, const std::vector<Slice>& slices, Vector& flat) {
-  for (const auto& [name, start, shape] : slices)
-    std::ranges::copy(file.at(name, shape).values, &flat[start]);
-}
-
-void put_normalizer(TensorFile& file, const Moments& observations, int inputs) {
+void put_normalizer(TensorFile& file, const RunningStats& observations, int inputs) {
   const Normalizer normalizer(observations);
   put(file, {{"normalizer.mean", 0, {inputs}}}, normalizer.mean.data());
   put(file, {{"normalizer.scale", 0, {inputs}}}, normalizer.scale.data());
@@ -35,9 +10,10 @@ void put_normalizer(TensorFile& file, const Moments& observations, int inputs) {
 }
 
 void put_progress(TensorFile& file, Json& record, const Optimizer& optimizer,
-                  const Moments& observations) {
+                  const RunningStats& observations) {
   put(file, {{"optimizer.momentum", 0, {optimizer.momentum.size()}}}, optimizer.momentum.data());
-  put(file, {{"optimizer.energy", 0, {optimizer.energy.size()}}}, optimizer.energy.data());
+  put(file, {{"optimizer.energy", 0, {optimizer.second_moment.size()}}},
+      optimizer.second_moment.data());
   record.update(
       {{"optimizer_steps", optimizer.steps},
        {"observation_count", observations.count},
@@ -47,9 +23,9 @@ void put_progress(TensorFile& file, Json& record, const Optimizer& optimizer,
 }
 
 void take_progress(const TensorFile& file, const Json& record, Optimizer& optimizer,
-                   Moments& observations) {
+                   RunningStats& observations) {
   take(file, {{"optimizer.momentum", 0, {optimizer.momentum.size()}}}, optimizer.momentum);
-  take(file, {{"optimizer.energy", 0, {optimizer.energy.size()}}}, optimizer.energy);
+  take(file, {{"optimizer.energy", 0, {optimizer.second_moment.size()}}}, optimizer.second_moment);
   optimizer.steps = record.at("optimizer_steps");
   observations.count = record.at("observation_count");
   for (Eigen::Index column = 0; column < observations.mean.size(); ++column) {

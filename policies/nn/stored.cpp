@@ -23,8 +23,7 @@ bool uses_elu(const TensorFile& file) {
 
 std::optional<Actor::Encoder> read_encoder(const TensorFile& file, const Layout& observations) {
   if (file.description.value("policy", Json()) != "student") return std::nullopt;
-  const Field& last = observations.fields.back();
-  if (last.name != cloud_field || last.size % CloudPoint::channels != 0)
+  if (const int size = cloud_size(observations); size == 0 || size % CloudPoint::channels != 0)
     throw InputError(file.source + ": this student needs an observation that ends in a cloud");
   const Layers each(file, "point", CloudPoint::channels, -1, /*elu=*/false);
   return Actor::Encoder{each, {file, "features", each.outputs(), -1, /*elu=*/false}};
@@ -75,38 +74,48 @@ const Matrix& Layers::apply(const ConstMatrixView& inputs, std::vector<Matrix>& 
   return activations.back();
 }
 
+Normalizer::Normalizer(const TensorFile& file, Eigen::Index columns)
+    : mean(row_named(file, "normalizer.mean", columns)),
+      scale(row_named(file, "normalizer.scale", columns)),
+      clip(row_named(file, "normalizer.clip", 1)[0]) {}
+
+void Normalizer::apply(const ConstMatrixView& observation, Matrix& input) const {
+  input.leftCols(mean.size()) = (observation.row(0).head(mean.size()) - mean)
+                                    .cwiseProduct(scale)
+                                    .cwiseMax(-clip)
+                                    .cwiseMin(clip);
+}
+
+void require_shapes(bool observations_fit, const ConstMatrixView& observations,
+                    const ConstMatrixView& actions, Eigen::Index action_size) {
+  if (observations_fit && actions.rows() == observations.rows() && actions.cols() == action_size)
+    return;
+  throw InputError(fmt::format(
+      "the policy turns a row of the actor's observations into {} actions, not {} x {} into {} x "
+      "{}",
+      action_size, observations.rows(), observations.cols(), actions.rows(), actions.cols()));
+}
+
 Actor::Actor(const TensorFile& file, const Layout& observations, int actions)
     : encoder(read_encoder(file, observations)),
-      mean(row_named(file, "normalizer.mean",
-                     observations.size() - (encoder ? observations.fields.back().size : 0))),
-      scale(row_named(file, "normalizer.scale", mean.size())),
-      clip(row_named(file, "normalizer.clip", 1)[0]),
-      head(file, "actor", mean.size() + (encoder ? encoder->last.outputs() : 0), actions,
+      normalizer(file, observations.size() - (encoder ? cloud_size(observations) : 0)),
+      head(file, "actor", normalizer.mean.size() + (encoder ? encoder->last.outputs() : 0), actions,
            uses_elu(file)) {}
 
 /// Row by row, since a matrix product would round a row differently in batches of other sizes.
 void Actor::act(const ConstMatrixView& observations, MatrixView actions) const {
-  const Eigen::Index cloud = observations.cols() - mean.size();
-  if (cloud < 0 || (encoder && cloud % CloudPoint::channels != 0) ||
-      actions.rows() != observations.rows() || actions.cols() != head.outputs()) {
-    throw InputError(fmt::format(
-        "the policy turns a row of the actor's observations into {} actions, not {} x {} into {} x "
-        "{}",
-        head.outputs(), observations.rows(), observations.cols(), actions.rows(), actions.cols()));
-  }
+  const Eigen::Index cloud = observations.cols() - normalizer.mean.size();
+  require_shapes(cloud >= 0 && (!encoder || cloud % CloudPoint::channels == 0), observations,
+                 actions, head.outputs());
   static thread_local Matrix input;
   static thread_local Matrix pooled;
   static thread_local std::array<std::vector<Matrix>, 3> activations;
   input.resize(1, head.layers.front().weight.cols());
   for (Eigen::Index row = 0; row < observations.rows(); ++row) {
-    input.leftCols(mean.size()) = (observations.row(row).head(mean.size()) - mean)
-                                      .cwiseProduct(scale)
-                                      .cwiseMax(-clip)
-                                      .cwiseMin(clip);
+    normalizer.apply(observations.row(row), input);
     if (encoder) {
-      const Eigen::Map<const Matrix> points(
-          observations.row(row).data() + mean.size(),
-          (observations.cols() - mean.size()) / CloudPoint::channels, CloudPoint::channels);
+      const Eigen::Map<const Matrix> points(observations.row(row).tail(cloud).data(),
+                                            cloud / CloudPoint::channels, CloudPoint::channels);
       const Matrix& values = encoder->each.apply(points, activations[0]);
       pooled.setZero(1, values.cols());
       for (Eigen::Index point = 0; point < points.rows(); ++point) {

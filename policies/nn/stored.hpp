@@ -30,6 +30,21 @@ struct Layers {
   bool elu;
 };
 
+/// Centres, scales and clips the leading columns of an observation.
+struct Normalizer {
+  Normalizer(const TensorFile& file, Eigen::Index columns);
+
+  /// From one row to the same columns of another.
+  void apply(const ConstMatrixView& observation, Matrix& input) const;
+
+  Row mean, scale;
+  float clip;
+};
+
+/// Throws InputError unless the `observations_fit` and each has a row of `action_size` actions.
+void require_shapes(bool observations_fit, const ConstMatrixView& observations,
+                    const ConstMatrixView& actions, Eigen::Index action_size);
+
 /// An actor: the normalised observation, joined by PointNet's features if it has them, and layers.
 struct Actor {
   struct Encoder {
@@ -42,8 +57,7 @@ struct Actor {
   void act(const ConstMatrixView& observations, MatrixView actions) const;
 
   std::optional<Encoder> encoder;
-  Row mean, scale;
-  float clip;
+  Normalizer normalizer;
   Layers head;
 };
 

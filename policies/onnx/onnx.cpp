@@ -52,13 +52,14 @@ Value add_encoder(Graph& graph, const stored::Actor::Encoder& encoder, const Val
 
 Value add_actor(Graph& graph, const Policy::Context& policy) {
   const stored::Actor actor(policy.file, policy.observations, policy.action_size);
-  Value values = slice(graph, Graph::input, 1, 0, actor.mean.size());
-  values = graph.apply("Sub", {values, graph.constant(actor.mean)});
-  values = graph.apply("Mul", {values, graph.constant(actor.scale)});
-  values = clip(graph, values, -actor.clip, actor.clip);
+  const stored::Normalizer& normalizer = actor.normalizer;
+  Value values = slice(graph, Graph::input, 1, 0, normalizer.mean.size());
+  values = graph.apply("Sub", {values, graph.constant(normalizer.mean)});
+  values = graph.apply("Mul", {values, graph.constant(normalizer.scale)});
+  values = clip(graph, values, -normalizer.clip, normalizer.clip);
   if (actor.encoder) {
     const Value cloud =
-        slice(graph, Graph::input, 1, actor.mean.size(), policy.observations.size());
+        slice(graph, Graph::input, 1, normalizer.mean.size(), policy.observations.size());
     values =
         graph.apply("Concat", {values, add_encoder(graph, *actor.encoder, cloud)}, {{"axis", 1}});
   }
@@ -71,6 +72,11 @@ class Onnx : public Exporter {
                                    const Json& metadata) const override {
     const TensorFile& file = policy.file;
     const std::string kind = file.description["policy"];
+    if (file.description.contains(network_key)) {
+      throw InputError(file.source +
+                       ": its network is a plugin's own code, which deft cannot write as ONNX; "
+                       "docs/networks.md says how else to run it");
+    }
     if (kind != "mlp" && kind != "dapg" && kind != "student" && kind != "maniptrans")
       throw InputError(file.source + ": policy '" + kind + "' has no network that deft can export");
     Graph graph;

@@ -8,18 +8,15 @@
 namespace deft::learning {
 namespace {
 
+/// The first actions are close to zero, and the first values small beside the returns' spread.
+constexpr float actor_output_gain = 0.01F;
+constexpr float critic_output_gain = 0.1F;
+
 std::vector<Slice> all_slices(const Agent& agent) {
-  std::vector<Slice> found;
-  add_slices("actor", agent.actor, found);
-  add_slices("critic", agent.critic, found);
+  std::vector<Slice> found = agent.actor.slices();
+  found.insert(found.end(), agent.critic.slices().begin(), agent.critic.slices().end());
   found.push_back({"sigma", agent.critic.end(), {agent.actions}});
   return found;
-}
-
-std::vector<Mlp::Layer> hidden_layers(const Mlp& actor, const Mlp& critic) {
-  std::vector<Mlp::Layer> layers(actor.layers().begin(), actor.layers().end() - 1);
-  layers.insert(layers.end(), critic.layers().begin(), critic.layers().end() - 1);
-  return layers;
 }
 
 }  // namespace
@@ -28,17 +25,20 @@ Agent::Agent(const Settings& settings, const Task& task, Random random)
     : settings(settings),
       actor_inputs(task.actor().size()),
       actions(task.action_size()),
-      actor(0, actor_inputs, settings.actor, actions + (settings.state_sigma ? 1 : 0),
-            settings.activation),
-      critic(actor.end(), task.critic().size(), settings.critic, 1, settings.activation),
-      parameters(affordable(critic.end() + actions, settings.shards(settings.largest_minibatch()))),
-      optimizer(critic.end() + actions,
-                settings.muon ? hidden_layers(actor, critic) : std::vector<Mlp::Layer>{},
-                settings.learning),
+      actor(task.catalog(), network_name(task.catalog(), settings.options),
+            {Network::Role::actor, task.actor(), actions + (settings.state_sigma ? 1 : 0),
+             settings.actor, settings.activation, settings.options}),
+      critic(task.catalog(), actor.name(),
+             {Network::Role::critic, task.critic(), 1, settings.critic, settings.activation,
+              settings.options},
+             actor.end()),
+      parameters(checked_parameter_count(critic.end() + actions,
+                                         settings.shards(settings.largest_minibatch()))),
+      optimizer(all_slices(*this), settings.muon, settings.learning),
       observations(task.critic().size()),
       adaptive_rate(settings.learning_rate) {
-  actor.initialize(parameters, 0.01F, random);
-  critic.initialize(parameters, 0.1F, random);
+  actor.initialize(parameters, actor_output_gain, random);
+  critic.initialize(parameters, critic_output_gain, random);
   parameters.tail(actions).setConstant(settings.log_sigma ? std::log(settings.sigma)
                                                           : settings.sigma);
 }
@@ -50,20 +50,16 @@ Eigen::RowVectorXf Agent::sigma() const {
 }
 
 void Agent::rescale_values(float mean, float deviation) {
-  const Mlp::Layer& last = critic.layers().back();
-  parameters.segment(last.weight, last.inputs) *= value_deviation / deviation;
-  parameters[last.bias] = (parameters[last.bias] * value_deviation + value_mean - mean) / deviation;
+  const Slice& weight = critic.slices().end()[-2];
+  float& bias = parameters[critic.slices().back().start];
+  parameters.segment(weight.start, weight.size()) *= value_deviation / deviation;
+  bias = (bias * value_deviation + value_mean - mean) / deviation;
   value_mean = mean;
   value_deviation = deviation;
 }
 
 void Agent::save_policy(TensorFile& file) const {
-  file.description["policy"] = "mlp";
-  file.description["activation"] = settings.activation;
-  std::vector<Slice> layers;
-  add_slices("actor", actor, layers);
-  for (Slice& last : std::span(layers).last(2)) last.shape[0] = actions;
-  put(file, layers, parameters.data());
+  actor.save_policy(file, parameters, actions);
   put_normalizer(file, observations, actor_inputs);
 }
 
@@ -73,14 +69,15 @@ void Agent::save(TensorFile& file) const {
       {"iterations", iterations},           {"decisions", decisions},
       {"adaptive_rate", adaptive_rate},     {"value_mean", value_mean},
       {"value_deviation", value_deviation}, {"log_sigma", settings.log_sigma},
-      {"activation", settings.activation}};
+      {"activation", settings.activation},  {network_key, actor.name()}};
   put_progress(file, file.description["ppo"], optimizer, observations);
 }
 
 void Agent::restore(const TensorFile& file) {
-  take(file, all_slices(*this), parameters);
   try {
     const Json& saved = file.description.at("ppo");
+    actor.require_same_network(file, saved);
+    take(file, all_slices(*this), parameters);
     if (saved.at("log_sigma") != settings.log_sigma ||
         saved.at("activation") != settings.activation) {
       throw InputError(file.source +
@@ -88,7 +85,6 @@ void Agent::restore(const TensorFile& file) {
     }
     iterations = saved.at("iterations");
     decisions = saved.at("decisions");
-
     adaptive_rate = saved.at("adaptive_rate");
     value_mean = saved.at("value_mean");
     value_deviation = saved.at("value_deviation");

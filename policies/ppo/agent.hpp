@@ -1,6 +1,7 @@
 #pragma once
 
 #include <deft/tensor_file.hpp>
+#include <nn/model.hpp>
 #include <nn/normalizer.hpp>
 #include <nn/optimizer.hpp>
 
@@ -31,11 +32,11 @@ struct Agent {
   const Settings& settings;
   int actor_inputs;
   int actions;
-  Mlp actor;
-  Mlp critic;
+  Model actor;
+  Model critic;
   Vector parameters;  ///< The actor's, the critic's, then one sigma (or its log) per action.
   Optimizer optimizer;
-  Moments observations;
+  RunningStats observations;
   float value_mean = 0;
   float value_deviation = 1;
   float adaptive_rate;

@@ -7,7 +7,17 @@ namespace deft::learning {
 namespace {
 
 constexpr float mean_limit = 1.1F;  // Beyond it, mean_bound penalises the actor's mean.
+/// The share of the way that the critic's units move towards each rollout's returns.
 constexpr float value_scale_rate = 0.1F;
+constexpr double least_deviation = 1e-6;  // Keeps equal advantages from dividing by zero.
+constexpr float max_log_ratio = 10;       // Keeps one very unlikely sample from overflowing.
+constexpr double last_rate_share = 0.02;  // Where the linear schedule ends, still learning.
+/// The adaptive schedule changes the rate by this factor, within these limits, when the divergence
+/// is off its target by more than `kl_tolerance` times.
+constexpr float rate_factor = 1.5F;
+constexpr float least_rate = 1e-6F;
+constexpr float most_rate = 1e-2F;
+constexpr float kl_tolerance = 2;
 
 template <class Function>
 std::pair<float, float> mean_and_deviation(const std::vector<Sample>& samples,
@@ -21,22 +31,22 @@ std::pair<float, float> mean_and_deviation(const std::vector<Sample>& samples,
   }
   ranks.sum(sums);
   const auto count = static_cast<double>(samples.size() * ranks.size());
-  return {sum / count,
-          std::sqrt(std::max(0.0, squares / count - sum * sum / (count * count))) + 1e-6};
+  return {sum / count, std::sqrt(std::max(0.0, squares / count - sum * sum / (count * count))) +
+                           least_deviation};
 }
 
 float learning_rate(const Agent& agent, double progress) {
   const Settings& settings = agent.settings;
   if (settings.schedule == "adaptive") return agent.adaptive_rate;
   if (settings.schedule == "constant") return settings.learning_rate;
-  return settings.learning_rate * static_cast<float>(std::max(0.02, 1 - progress));
+  return settings.learning_rate * static_cast<float>(std::max(last_rate_share, 1 - progress));
 }
 
 void adapt_rate(Agent& agent, double kl) {
-  if (kl > 2 * agent.settings.target_kl)
-    agent.adaptive_rate = std::max(1e-6F, agent.adaptive_rate / 1.5F);
-  if (kl < agent.settings.target_kl / 2)
-    agent.adaptive_rate = std::min(1e-2F, agent.adaptive_rate * 1.5F);
+  if (kl > kl_tolerance * agent.settings.target_kl)
+    agent.adaptive_rate = std::max(least_rate, agent.adaptive_rate / rate_factor);
+  if (kl < agent.settings.target_kl / kl_tolerance)
+    agent.adaptive_rate = std::min(most_rate, agent.adaptive_rate * rate_factor);
 }
 
 }  // namespace
@@ -45,7 +55,8 @@ void Learner::Shard::differentiate(const Agent& agent, const Rollout& rollout,
                                    std::span<const int> samples, Scale scale) {
   const Settings& settings = agent.settings;
   const float weight = scale.weight;
-  actor.compute = critic.compute = settings.learning;
+  Model::Pass actor = agent.actor.pass(settings.learning);
+  Model::Pass critic = agent.critic.pass(settings.learning);
   const auto rows = std::ssize(samples);
   inputs.resize(rows, rollout.observations.cols());
   for (Eigen::Index row = 0; row < rows; ++row)
@@ -54,7 +65,7 @@ void Learner::Shard::differentiate(const Agent& agent, const Rollout& rollout,
   losses = {};
 
   const ConstMatrixView actor_inputs = inputs.leftCols(agent.actor_inputs);
-  const Matrix& means = agent.actor.forward(agent.parameters, actor_inputs, actor);
+  const Matrix& means = actor.forward(agent.parameters, actor_inputs);
   using Row = Eigen::Array<float, 1, Eigen::Dynamic>;
   const Row precision = agent.sigma().array().inverse();
   const float log_sigma_sum = -precision.log().sum();
@@ -72,41 +83,42 @@ void Learner::Shard::differentiate(const Agent& agent, const Rollout& rollout,
     const float squares = deviations.square().sum();
     const float log_ratio = std::min(
         log_probability(squares, log_sigma_sum + actions * log_factor) - sample.log_probability,
-        10.F);
+        max_log_ratio);
     const float ratio = std::exp(log_ratio);
-    const float slope =
-        weight * surrogate_slope(
+    const float by_log_probability =
+        weight * surrogate_derivative(
                      ratio, (sample.advantage - scale.advantage_mean) / scale.advantage_deviation,
                      settings.clip);
     mean_gradient.row(row).head(agent.actions) =
-        slope * shrink * deviations * precision +
+        by_log_probability * shrink * deviations * precision +
         2 * weight * settings.mean_bound * (mean - mean.max(-mean_limit).min(mean_limit));
-    sigma_gradient += slope * (deviations.square() - 1);
+    sigma_gradient += by_log_probability * (deviations.square() - 1);
     if (settings.state_sigma) {
       // Past the clamp, only a pull back towards it is left.
       const float excess = means(row, agent.actions) - log_factor;
-      mean_gradient(row, agent.actions) =
-          excess != 0 ? weight * excess
-                      : slope * (squares - actions) - weight * settings.entropy * actions;
+      mean_gradient(row, agent.actions) = excess != 0 ? weight * excess
+                                                      : by_log_probability * (squares - actions) -
+                                                            weight * settings.entropy * actions;
     }
     losses.kl += ratio - 1 - log_ratio;
     losses.clipped += std::abs(ratio - 1) > settings.clip ? 1 : 0;
   }
   if (!settings.log_sigma) sigma_gradient *= precision;
   gradient.tail(agent.actions) = sigma_gradient;
-  agent.actor.backward(agent.parameters, actor_inputs, mean_gradient, actor, gradient);
+  actor.backward(agent.parameters, actor_inputs, mean_gradient, gradient);
 
-  const Matrix& values = agent.critic.forward(agent.parameters, inputs, critic);
+  const Matrix& values = critic.forward(agent.parameters, inputs);
   value_gradient.resize(rows, 1);
   for (Eigen::Index row = 0; row < rows; ++row) {
     const Sample& sample = rollout.samples[samples[row]];
     const float old_value = (sample.value - agent.value_mean) / agent.value_deviation;
     const float target = old_value + sample.advantage / agent.value_deviation;
-    value_gradient(row, 0) = weight * value_slope(values(row, 0), old_value, target,
-                                                  settings.clip_values ? settings.clip : unlimited);
+    value_gradient(row, 0) =
+        weight * value_loss_derivative(values(row, 0), old_value, target,
+                                       settings.clip_values ? settings.clip : unlimited);
     losses.value_error += square(values(row, 0) - target);
   }
-  agent.critic.backward(agent.parameters, inputs, value_gradient, critic, gradient);
+  critic.backward(agent.parameters, inputs, value_gradient, gradient);
 }
 
 const Vector& Learner::gradient(const Agent& agent, const Rollout& rollout,
@@ -134,19 +146,20 @@ const Vector& Learner::gradient(const Agent& agent, const Rollout& rollout,
 
 /// Each environment shuffles its own samples and deals them round the minibatches, so where a
 /// sample goes does not depend on which rank has it.
-void Learner::deal(const Rollout& rollout, int horizon, const Random& random) {
+void Learner::shuffle_minibatches(const Rollout& rollout, int horizon, const Random& random) {
   const int count = static_cast<int>(minibatches_.size());
   for (std::vector<int>& minibatch : minibatches_) minibatch.clear();
   std::vector<int> samples(horizon);
   for (int row = 0; const int environment : rollout.environments) {
     Random draws = random.fork(environment);
-    std::iota(samples.begin(), samples.end(), horizon * row++);
+    std::iota(samples.begin(), samples.end(), horizon * row);
     for (int left = horizon; left > 1; --left)
       std::swap(samples[left - 1], samples[draws.below(left)]);
     // Following on keeps the sizes equal, but would tie scenes to minibatches if a hand of samples
     // did not go all the way round.
     int next = horizon >= count ? environment * horizon : draws.below(count);
     for (const int sample : samples) minibatches_[next++ % count].push_back(sample);
+    ++row;
   }
 }
 
@@ -168,7 +181,7 @@ Metrics Learner::learn(Agent& agent, const Rollout& rollout, double progress, Ra
   std::array<double, 3> means{};
   const auto& [kl, value_error, clipped] = means;
   for (int epoch = 0; epoch < settings.epochs; ++epoch) {
-    deal(rollout, settings.horizon, random.fork(epoch));
+    shuffle_minibatches(rollout, settings.horizon, random.fork(epoch));
     Losses losses;
     for (const std::vector<int>& minibatch : minibatches_) {
       agent.optimizer.step(agent.parameters, gradient(agent, rollout, minibatch, scale, losses),

@@ -36,7 +36,6 @@ class Learner {
  private:
   struct Shard {
     Matrix inputs, mean_gradient, value_gradient;
-    Mlp::Pass actor, critic;
     Vector gradient;
     Losses losses;
 
@@ -44,7 +43,7 @@ class Learner {
                        Scale scale);
   };
 
-  void deal(const Rollout& rollout, int horizon, const Random& random);
+  void shuffle_minibatches(const Rollout& rollout, int horizon, const Random& random);
 
   const Communicator& ranks_;
   std::vector<Shard> shards_;

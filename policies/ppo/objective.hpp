@@ -37,13 +37,13 @@ inline float log_probability(float squared_deviations, float log_sigma_sum) {
 }
 
 /// The derivative of the clipped surrogate loss by the action's log-probability.
-inline float surrogate_slope(float ratio, float advantage, float clip) {
+inline float surrogate_derivative(float ratio, float advantage, float clip) {
   const bool clipped = advantage > 0 ? ratio > 1 + clip : ratio < 1 - clip;
   return clipped ? 0 : -ratio * advantage;
 }
 
 /// The derivative by `value` of the larger of its squared error and that of its clipped change.
-inline float value_slope(float value, float old_value, float target, float clip) {
+inline float value_loss_derivative(float value, float old_value, float target, float clip) {
   const bool clipped = std::abs(value - old_value) > clip &&
                        std::abs(old_value + std::copysign(clip, value - old_value) - target) >
                            std::abs(value - target);

@@ -17,8 +17,7 @@ Ppo::Ppo(const Context& context)
 double Ppo::memory_needed() const {
   const auto inputs = static_cast<double>(agent.observations.mean.size());
   const double samples = 1.0 * environments_ * settings.horizon;
-  const double activations =
-      copies_of_activations * (width_of(agent.actor) + width_of(agent.critic));
+  const double activations = copies_of_activations * (agent.actor.width() + agent.critic.width());
   return samples * (sizeof(float) * (inputs + agent.actions) + sizeof(Sample) + sizeof(int)) +
          sizeof(float) * (inputs + activations) * settings.largest_minibatch();
 }
@@ -31,7 +30,7 @@ Metrics Ppo::iterate(Batch& batch, double progress) {
   batch.set_decision_interval(std::max(1, first_interval_ - static_cast<int>(shortened)));
   const Random draws = random.fork(agent.iterations++);
   const Stopwatch clock;
-  const Moments seen = rollout.collect(agent, batch, draws.fork(0));
+  const RunningStats seen = rollout.collect(agent, batch, draws.fork(0));
   const double collect_seconds = clock.seconds();
   agent.decisions += std::ssize(rollout.samples) * ranks_.size();
 

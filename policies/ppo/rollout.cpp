@@ -7,7 +7,8 @@ namespace {
 
 /// Enough rows for fast matrix products, and few enough that their environments stay in cache.
 constexpr int chunk_rows = 64;
-constexpr int steps_per_moment_sample = 4;
+/// Neighbouring steps are so alike that the normaliser needs only one in this many.
+constexpr int steps_per_statistics_sample = 4;
 
 /// Neighbouring blocks, which one thread takes through the whole horizon without waiting for
 /// others.
@@ -59,15 +60,15 @@ class Collector {
         sigma_(agent.sigma()),
         inputs_(chunk.rows, batch.observations().cols()),
         actions_(chunk.rows, agent.actions),
-        actor_pass_{agent.settings.acting},
-        critic_pass_{agent.settings.acting} {}
+        actor_(agent.actor.pass(agent.settings.acting)),
+        critic_(agent.critic.pass(agent.settings.acting)) {}
 
-  void run(const Random& random, Moments& moments) {
+  void run(const Random& random, RunningStats& statistics) {
     for (int row = chunk_.first_row; row < chunk_.first_row + chunk_.rows; ++row)
       randoms_.push_back(random.fork(rollout_.environments[row] = batch_.environment(row)));
     const int horizon = agent_.settings.horizon;
     for (int step = 0; step < horizon; ++step) {
-      if (step % steps_per_moment_sample == 0) moments.add(own(batch_.observations()));
+      if (step % steps_per_statistics_sample == 0) statistics.add(own(batch_.observations()));
       decide(step);
       if (rollout_.to_task) rollout_.to_task(own(batch_.observations()), actions_);
       for (int block = chunk_.first_block; block < chunk_.end_block; ++block) {
@@ -99,13 +100,12 @@ class Collector {
 
   const Matrix& evaluate(const Matrix& raw) {
     normalizer_.apply(own(raw), inputs_);
-    return agent_.critic.forward(agent_.parameters, inputs_, critic_pass_);
+    return critic_.infer(agent_.parameters, inputs_);
   }
 
   void decide(int step) {
     normalizer_.apply(own(batch_.observations()), inputs_);
-    const Matrix& means =
-        agent_.actor.forward(agent_.parameters, inputs_.leftCols(agent_.actor_inputs), actor_pass_);
+    const Matrix& means = actor_.infer(agent_.parameters, inputs_.leftCols(agent_.actor_inputs));
     const float log_sigma_sum = sigma_.array().log().sum();
     fill_normal(actions_, randoms_);
     for (int row = 0; row < chunk_.rows; ++row) {
@@ -126,8 +126,8 @@ class Collector {
     constexpr int rows_at_once = 512;
     for (int first = index(0, 0), end = index(chunk_.rows, 0); first < end; first += rows_at_once) {
       const int rows = std::min(rows_at_once, end - first);
-      const Matrix& values = agent_.critic.forward(
-          agent_.parameters, rollout_.observations.middleRows(first, rows), critic_pass_);
+      const Matrix& values =
+          critic_.infer(agent_.parameters, rollout_.observations.middleRows(first, rows));
       for (int row = 0; row < rows; ++row) rollout_.samples[first + row].value = value(values, row);
     }
   }
@@ -151,25 +151,25 @@ class Collector {
   Normalizer normalizer_;
   Eigen::RowVectorXf sigma_;
   Matrix inputs_, actions_;
-  Mlp::Pass actor_pass_, critic_pass_;
+  Model::Pass actor_, critic_;
   std::vector<Random> randoms_;
 };
 
 }  // namespace
 
-Moments Rollout::collect(const Agent& agent, Batch& batch, const Random& random) {
+RunningStats Rollout::collect(const Agent& agent, Batch& batch, const Random& random) {
   const int count = batch.size() * agent.settings.horizon;
   observations.resize(count, batch.observations().cols());
   actions.resize(count, agent.actions);
   samples.resize(count);
   environments.resize(batch.size());
   const std::vector<Chunk> chunks = split(batch);
-  std::vector<Moments> seen(chunks.size(), Moments(observations.cols()));
+  std::vector<RunningStats> seen(chunks.size(), RunningStats(observations.cols()));
   parallel_for(static_cast<int>(chunks.size()), [&](int chunk) {
     Collector(agent, batch, chunks[chunk], *this).run(random, seen[chunk]);
   });
-  Moments all(observations.cols());
-  for (const Moments& part : seen) all.add(part);
+  RunningStats all(observations.cols());
+  for (const RunningStats& part : seen) all.add(part);
   return all;
 }
 

@@ -16,8 +16,8 @@ struct Rollout {
   std::function<void(const ConstMatrixView& observations, Matrix& actions)> to_task;
 
   /// Plays `horizon` decisions in every environment and estimates their advantages. Returns the
-  /// moments of a share of the raw observations.
-  Moments collect(const Agent& agent, Batch& batch, const Random& random);
+  /// statistics of a share of the raw observations.
+  RunningStats collect(const Agent& agent, Batch& batch, const Random& random);
 };
 
 }  // namespace deft::learning

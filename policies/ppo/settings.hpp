@@ -3,18 +3,20 @@
 #include <deft/batch.hpp>
 #include <deft/options.hpp>
 #include <nn/compute.hpp>
+#include <nn/layer_widths.hpp>
 
 namespace deft::learning {
 
 /// The recipe's "ppo" section. docs/training.md explains each key.
 struct Settings {
   explicit Settings(const Options& options, const std::string& device = "cpu")
-      : environments(options.integer("environments", 256, {1, max_environments})),
+      : options(options),
+        environments(options.integer("environments", 256, {1, max_environments})),
         horizon(options.integer("horizon", 16, {1, 4096})),
         epochs(options.integer("epochs", 2, {1, 100})),
         minibatch(options.integer("minibatch", 1024, {1, 1 << 24})),
-        actor(options.integers("actor", {128, 64}, {1, 4096})),
-        critic(options.integers("critic", {128, 64}, {1, 4096})),
+        actor(layer_widths(options, "actor", {128, 64})),
+        critic(layer_widths(options, "critic", {128, 64})),
         activation(options.choice("activation", {"elu", "relu"})),
         muon(options.choice("optimizer", {"muon", "adam"}) == "muon"),
         learning_rate(options.number("learning_rate", 0.001, {0, 1})),
@@ -32,12 +34,9 @@ struct Settings {
         entropy(options.number("entropy", 0, non_negative)),
         mean_bound(options.number("mean_bound", 0, non_negative)),
         shorten_interval_at(options.integers("shorten_interval_at", {}, non_negative)),
-        acting(Compute::choose(options, "cpu")),
-        learning(Compute::choose(options, device)) {
-    constexpr std::size_t max_layers = 16;
+        acting(choose_compute(options, "cpu")),
+        learning(choose_compute(options, device)) {
     constexpr std::int64_t max_samples = 1 << 24;
-    if (actor.size() > max_layers) options.fail("actor", "at most 16 layers");
-    if (critic.size() > max_layers) options.fail("critic", "at most 16 layers");
     if (std::int64_t{environments} * horizon > max_samples)
       options.fail("environments", "times horizon must be at most 16,777,216");
   }
@@ -54,6 +53,7 @@ struct Settings {
     return std::min(size, std::clamp((size + rows / 2) / rows, 2, most_shards));
   }
 
+  Options options;  ///< For the networks, which read keys of their own.
   int environments, horizon, epochs, minibatch;
   std::vector<int> actor, critic;
   std::string activation;

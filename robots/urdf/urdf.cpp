@@ -86,3 +86,4 @@ class UrdfRobot : public DescribedRobot {
 }  // namespace deft::urdf_robot
 
 DEFT_ROBOT(urdf, deft::urdf_robot::UrdfRobot);
+DEFT_ROBOT_READER(deft::urdf_robot::UrdfRobot);

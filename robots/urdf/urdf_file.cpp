@@ -5,6 +5,7 @@
 
 #include <deft/error.hpp>
 #include <deft/services/assets.hpp>
+#include <deft/services/mesh_location.hpp>
 #include <model.hpp>
 #include <mutex>
 #include <optional>
@@ -223,27 +224,13 @@ class Reader {
     return geometry;
   }
 
-  /// A package is a folder of its name at or beside the URDF or a folder above it. Failing that,
-  /// it is one of those folders under another name.
-  [[nodiscard]] Path locate(std::string name) const {
-    std::ranges::replace(name, '\\', '/');
-    if (constexpr std::string_view scheme = "file://"; name.starts_with(scheme))
-      name.erase(0, scheme.size());
-    constexpr std::string_view scheme = "package://";
-    if (!name.starts_with(scheme)) return folder_ / name;
-    const std::string whole = name.substr(scheme.size());
-    const std::string package = whole.substr(0, whole.find('/'));
-    const std::string rest = whole.substr(std::min(whole.size(), package.size() + 1));
-    if (packages_.contains(package)) return packages_.at(package) / rest;
-    for (const std::string& tail : {whole, rest}) {
-      for (Path above = folder_; above.has_relative_path(); above = above.parent_path()) {
-        if (std::error_code absent; std::filesystem::is_regular_file(above / tail, absent))
-          return above / tail;
-      }
-    }
+  [[nodiscard]] Path locate(const std::string& name) const {
+    Path file = locate_mesh(name, folder_, packages_);
+    if (!file.empty()) return file;
+    constexpr std::size_t start = std::string_view("package://").size();
     throw InputError(fmt::format(
         R"({} is not under {} or a folder above it; add "packages": {{"{}": "FOLDER"}} to a description)",
-        name, folder_.string(), package));
+        name, folder_.string(), name.substr(start, name.find_first_of("/\\", start) - start)));
   }
 
   const Catalog& catalog_;

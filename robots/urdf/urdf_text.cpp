@@ -173,6 +173,7 @@ class Mender {
 }  // namespace
 
 std::string mended_urdf(const std::string& text, std::vector<std::string>& repairs) {
+  if (text.empty()) throw InputError("not a valid URDF: it is empty");
   tinyxml2::XMLDocument document;
   if (document.Parse(text.data(), text.size()) != tinyxml2::XML_SUCCESS)
     throw InputError(fmt::format("not a valid URDF: {:.300}", document.ErrorStr()));

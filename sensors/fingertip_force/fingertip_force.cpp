@@ -61,7 +61,10 @@ class FingertipForce : public Copyable<FingertipForce, Sensor> {
                            &Gauge::averaged);
     std::ranges::transform(gauges_, out.field("reading", gauges_.size()).begin(), &Gauge::reading);
     auto directions = out.vectors("direction", gauges_.size());
-    for (int finger = 0; const Gauge& gauge : gauges_) directions.col(finger++) = gauge.direction;
+    for (int finger = 0; const Gauge& gauge : gauges_) {
+      directions.col(finger) = gauge.direction;
+      ++finger;
+    }
   }
 
  private:
@@ -113,12 +116,15 @@ class FingertipForce : public Copyable<FingertipForce, Sensor> {
     touch.load += load;
   }
 
-  void record(Recorder& out, std::string_view name, Vec3 Touch::*member) const {
+  void record(Recorder& out, std::string_view name, Vec3 Touch::* member) const {
     auto vectors = out.vectors(name, touches_.size());
-    for (int finger = 0; const Touch& touch : touches_) vectors.col(finger++) = touch.*member;
+    for (int finger = 0; const Touch& touch : touches_) {
+      vectors.col(finger) = touch.*member;
+      ++finger;
+    }
   }
 
-  void record(Recorder& out, std::string_view name, float Touch::*member) const {
+  void record(Recorder& out, std::string_view name, float Touch::* member) const {
     std::ranges::transform(touches_, out.field(name, touches_.size()).begin(), member);
   }
 

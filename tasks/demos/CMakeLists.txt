@@ -1,1 +1,1 @@
-deft_add_library(demos USES deft::base)
+deft_add_library(demos USES deft::base LIBRARIES Boost::headers)

@@ -59,8 +59,9 @@ class DieReorientation : public Copyable<DieReorientation, Env> {
 
   void reset(State& start, Dynamics& dynamics, Random& random) override {
     for (std::size_t index = 0; const Joint& joint : scene().robot.joints) {
-      start.joint_positions[index++] =
+      start.joint_positions[index] =
           0.2F * (joint.lower + (joint.upper - joint.lower) * random.uniform(-1, 1) / 2);
+      ++index;
     }
     Pose& pose = start.objects[0].pose;
     pose.position += random.in_cube(0.01F);

@@ -10,33 +10,35 @@ constexpr int taker = 1;
 
 class Exchange : public Copyable<Exchange, Rule> {
  public:
-  explicit Exchange(const Clip& clip) {
-    const std::vector<Track>& tracks = clip.takes.front().tracks;
+  explicit Exchange(const Context& context) {
+    const Clip& clip = context.clip;
+    const std::vector<Track>& tracks = clip.augmentations.front().tracks;
     const int last = clip.track().last();
     if (tracks[giver][last].holding > 0 || tracks[taker][last].holding < 1)
       clip.refuse("not a handover: the second hand does not end holding the object alone");
-    if (tracks[taker].first_contact() <= clip.aloft)
+    if (tracks[taker].first_contact() <= clip.lift_frame)
       clip.refuse(
           "not a handover: the second hand touches the object before the first has lifted it");
-    for (int frame = clip.aloft; frame <= last; ++frame) {
+    for (int frame = clip.lift_frame; frame <= last; ++frame) {
       if (lowest_point(clip.object(), clip.track()[frame].object.pose) <
-          workcell::table_height + least_lift / 2)
+          clip.table_height() + least_lift / 2)
         clip.refuse("not a handover in the air: the object comes back to the table");
     }
   }
 
-  Standing watch(const Episode& episode, const Judge& judge, const State& /*state*/) override {
+  Status watch(const Episode& episode, const Judge& judge, const State& /*state*/) override {
     const bool broken = judge.grasped() ? judge.supported() : judge.grip(taker).in_contact;
     const bool alone = judge.grip(taker).pinching() && !judge.grip(giver).in_contact;
     const bool due = judge.grasped() && episode.first_track()[episode.frame].holding == 0;
-    return {.met = alone, .broken = broken, .merit = alone && due ? 1.F : 0.F};
+    return {.met = alone, .broken = broken, .shaping = alone && due ? 1.F : 0.F};
   }
 };
 
 class Handover : public TrackingEnv {
  public:
   explicit Handover(const Context& context)
-      : TrackingEnv(context, {.task = "handover", .hands = 2}, make_rule<Exchange>) {}
+      : TrackingEnv(context, {.task = "handover", .motion = Motion::pick_up, .hands = 2},
+                    make_rule<Exchange>) {}
 };
 
 }  // namespace

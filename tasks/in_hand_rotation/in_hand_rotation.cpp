@@ -15,7 +15,8 @@ float angle_of(const Quat& turn) { return rotation_vector(turn).norm(); }
 
 class Rotation : public Copyable<Rotation, Rule> {
  public:
-  explicit Rotation(const Clip& clip) {
+  explicit Rotation(const Context& context) {
+    const Clip& clip = context.clip;
     // With less, leaving the object as it is would come close to passing.
     if (const float angle = angle_of(InHandMotion::demonstrated(clip).turn);
         angle < 1.5F * tolerance) {
@@ -24,9 +25,9 @@ class Rotation : public Copyable<Rotation, Rule> {
                       degrees(angle), degrees(1.5F * tolerance)));
     }
     const Track& track = clip.track();
-    for (int frame = clip.aloft; frame <= track.last(); ++frame) {
+    for (int frame = clip.lift_frame; frame <= track.last(); ++frame) {
       if (track[frame].wrist.pose.orientation.angularDistance(
-              track[clip.aloft].wrist.pose.orientation) > most_wrist_turn)
+              track[clip.lift_frame].wrist.pose.orientation) > most_wrist_turn)
         clip.refuse(fmt::format("the wrist turns over {:.0f} degrees after the lift",
                                 degrees(most_wrist_turn)));
     }
@@ -34,12 +35,12 @@ class Rotation : public Copyable<Rotation, Rule> {
 
   void begin(const Episode& episode) override { motion_.begin(episode); }
 
-  Standing watch(const Episode& episode, const Judge& judge, const State& state) override {
+  Status watch(const Episode& episode, const Judge& judge, const State& state) override {
     if (!motion_.watch(episode, judge, state)) return {.met = false};
     const Vec3 error = rotation_vector(motion_.actual().turn * motion_.wanted().turn.conjugate());
-    Standing standing = in_hand_standing(judge, error, tolerance);
-    standing.broken = standing.broken || motion_.wrist_turn() > most_wrist_turn;
-    return standing;
+    Status status = in_hand_status(judge, error, tolerance);
+    status.broken = status.broken || motion_.wrist_turn() > most_wrist_turn;
+    return status;
   }
 
   void report(Json& measures) const override {
@@ -54,8 +55,10 @@ class Rotation : public Copyable<Rotation, Rule> {
 class InHandRotation : public TrackingEnv {
  public:
   explicit InHandRotation(const Context& context)
-      : TrackingEnv(context, {.task = "in_hand_rotation", .grasp = "fingers"},
-                    make_rule<Rotation>) {}
+      : TrackingEnv(
+            context,
+            {.task = "in_hand_rotation", .motion = Motion::pick_up, .hands = 1, .grasp = "fingers"},
+            make_rule<Rotation>) {}
 };
 
 }  // namespace

@@ -12,7 +12,8 @@ constexpr float tolerance = 0.01F;  // m
 
 class Translation : public Copyable<Translation, Rule> {
  public:
-  explicit Translation(const Clip& clip) {
+  explicit Translation(const Context& context) {
+    const Clip& clip = context.clip;
     // With less, leaving the object as it is would come close to passing.
     if (const float shift = InHandMotion::demonstrated(clip).shift.norm(); shift < 2 * tolerance) {
       clip.refuse(fmt::format("the object moves {:.0f} mm within the hand, and {:.0f} is the least",
@@ -22,9 +23,9 @@ class Translation : public Copyable<Translation, Rule> {
 
   void begin(const Episode& episode) override { motion_.begin(episode); }
 
-  Standing watch(const Episode& episode, const Judge& judge, const State& state) override {
+  Status watch(const Episode& episode, const Judge& judge, const State& state) override {
     if (!motion_.watch(episode, judge, state)) return {.met = false};
-    return in_hand_standing(judge, motion_.actual().shift - motion_.wanted().shift, tolerance);
+    return in_hand_status(judge, motion_.actual().shift - motion_.wanted().shift, tolerance);
   }
 
   void report(Json& measures) const override {
@@ -38,7 +39,11 @@ class Translation : public Copyable<Translation, Rule> {
 class InHandTranslation : public TrackingEnv {
  public:
   explicit InHandTranslation(const Context& context)
-      : TrackingEnv(context, {.task = "in_hand_translation", .grasp = "fingers"},
+      : TrackingEnv(context,
+                    {.task = "in_hand_translation",
+                     .motion = Motion::pick_up,
+                     .hands = 1,
+                     .grasp = "fingers"},
                     make_rule<Translation>) {}
 };
 

@@ -13,7 +13,8 @@ constexpr float tolerance = 0.01F;
 
 class Insertion : public Copyable<Insertion, Rule> {
  public:
-  explicit Insertion(const Clip& clip) : hole_(clip.fixture("hole")) {
+  explicit Insertion(const Context& context) : hole_(context.clip.fixture("hole")) {
+    const Clip& clip = context.clip;
     const Pose seated = clip.demo.fixtures[hole_].pose.inverse() * clip.demo.frames.back().object;
     if (const float depth = -lowest_point(clip.object(), seated); depth < least_depth) {
       clip.refuse(fmt::format("the object ends {:.0f} mm into the hole, and {:.0f} is the least",
@@ -24,17 +25,18 @@ class Insertion : public Copyable<Insertion, Rule> {
       clip.refuse("the object ends beside the hole, not in it");
   }
 
-  Standing watch(const Episode& episode, const Judge& judge, const State& state) override {
-    const Pose to_hole = episode.take->fixtures[hole_].inverse();
+  Status watch(const Episode& episode, const Judge& judge, const State& state) override {
+    const Pose to_hole = episode.augmentation->fixtures[hole_].inverse();
     const Pose at = to_hole * state.objects[workcell::object].pose;
     const Vec3 tip = at * tip_;
     const Vec3 wanted = to_hole * (episode.ahead(0).object.pose * tip_);
     depth_ = tip.head<2>().norm() < tolerance ? -lowest_point(episode.clip->object(), at) : 0;
     const float lined_up = 1 / (1 + (tip - wanted).head<2>().squaredNorm() / square(0.004F));
-    return {.met = depth_ >= least_depth && judge.position_error() < tolerance,
-            .merit = (lined_up + ramp(depth_, 0, 0.008F) + ramp(depth_, 0, 1.1F * least_depth)) / 3,
-            .detail = episode.ahead(0).wrist.pose.orientation.conjugate() *
-                      (to_hole.orientation.conjugate() * (tip - wanted))};
+    return {
+        .met = depth_ >= least_depth && judge.position_error() < tolerance,
+        .shaping = (lined_up + ramp(depth_, 0, 0.008F) + ramp(depth_, 0, 1.1F * least_depth)) / 3,
+        .detail = episode.ahead(0).wrist.pose.orientation.conjugate() *
+                  (to_hole.orientation.conjugate() * (tip - wanted))};
   }
 
   void report(Json& measures) const override { measures["depth_m"] = depth_; }
@@ -48,7 +50,8 @@ class Insertion : public Copyable<Insertion, Rule> {
 class PegInsertion : public TrackingEnv {
  public:
   explicit PegInsertion(const Context& context)
-      : TrackingEnv(context, {.task = "peg_insertion"}, make_rule<Insertion>) {}
+      : TrackingEnv(context, {.task = "peg_insertion", .motion = Motion::pick_up, .hands = 1},
+                    make_rule<Insertion>) {}
 };
 
 }  // namespace

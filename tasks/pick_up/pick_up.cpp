@@ -5,11 +5,10 @@
 namespace deft::tracking {
 namespace {
 
-std::unique_ptr<Rule> no_rule(const Clip& /*clip*/) { return std::make_unique<Rule>(); }
-
 class PickUp : public TrackingEnv {
  public:
-  explicit PickUp(const Context& context) : TrackingEnv(context, {.task = "pick_up"}, no_rule) {}
+  explicit PickUp(const Context& context)
+      : TrackingEnv(context, {.task = "pick_up", .motion = Motion::pick_up, .hands = 1}) {}
 };
 
 }  // namespace

@@ -12,13 +12,13 @@ constexpr float least_speed = 0.3F;  // m/s
 class Strike : public Copyable<Strike, Rule> {
  public:
   Strike(const Clip& clip, Tool tool) : tool_(std::move(tool)), target_(clip.fixture("target")) {
-    const Pose& placed = clip.takes.front().fixtures[target_];
+    const Pose& placed = clip.augmentations.front().fixtures[target_];
     const auto hits = [&](const Vec3& end) {
       return distance(clip.demo.fixtures[target_],
                       placed.to_local(clip.track()[blow_].object.pose * end))
                  .distance < tool_.radius;
     };
-    for (blow_ = clip.aloft; std::ranges::none_of(tool_.ends, hits); ++blow_) {
+    for (blow_ = clip.lift_frame; std::ranges::none_of(tool_.ends, hits); ++blow_) {
       if (blow_ >= clip.track().last())
         clip.refuse("after the lift, the tool's head never reaches the target");
     }
@@ -29,9 +29,9 @@ class Strike : public Copyable<Strike, Rule> {
     speeds_ = {};
   }
 
-  Standing watch(const Episode& episode, const Judge& judge, const State& state) override {
+  Status watch(const Episode& episode, const Judge& judge, const State& state) override {
     const BodyState& object = state.objects[workcell::object];
-    const Vec3 outward = episode.take->fixtures[target_].orientation * Vec3::UnitZ();
+    const Vec3 outward = episode.augmentation->fixtures[target_].orientation * Vec3::UnitZ();
     const bool hitting = std::ranges::any_of(state.contacts, [&](const Contact& contact) {
       return works_on(tool_, workcell::first_fixture + target_, contact, state) &&
              contact.force_on(Part::of_object(workcell::object)).dot(outward) > 0 &&
@@ -46,7 +46,7 @@ class Strike : public Copyable<Strike, Rule> {
     was_held_ = judge.grasped() && judge.grip(0).pinching();
     const bool met = best_ >= least_speed;
     return {.met = met,
-            .merit = (ramp(best_, 0, 1.3F * least_speed) + (met ? 1.F : 0.F)) / 2,
+            .shaping = (ramp(best_, 0, 1.3F * least_speed) + (met ? 1.F : 0.F)) / 2,
             .detail = {speeds_[1], ramp(static_cast<float>(blow_ - episode.frame), -10, 30), 0}};
   }
 

@@ -7,7 +7,8 @@ namespace deft::tracking {
 namespace {
 
 /// A demo that does not say what its tool is for has only to be followed.
-std::unique_ptr<Rule> rule_of(const Clip& clip) {
+std::unique_ptr<Rule> rule_of(const Rule::Context& context) {
+  const Clip& clip = context.clip;
   if (!clip.demo.tool) return std::make_unique<Rule>();
   return (clip.demo.tool->use == Tool::Use::wipe ? make_wipe_rule : make_strike_rule)(
       clip, *clip.demo.tool);
@@ -15,7 +16,9 @@ std::unique_ptr<Rule> rule_of(const Clip& clip) {
 
 class ToolUse : public TrackingEnv {
  public:
-  explicit ToolUse(const Context& context) : TrackingEnv(context, {.task = "tool_use"}, rule_of) {}
+  explicit ToolUse(const Context& context)
+      : TrackingEnv(context, {.task = "tool_use", .motion = Motion::pick_up, .hands = 1}, rule_of) {
+  }
 };
 
 }  // namespace

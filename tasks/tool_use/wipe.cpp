@@ -16,9 +16,9 @@ constexpr float least_contact = 0.8F;
 class Wipe : public Copyable<Wipe, Rule> {
  public:
   /// The stroke is the longest straight move that the reference makes with the blade down.
-  Wipe(const Clip& clip, Tool tool) : tool_(std::move(tool)) {
+  Wipe(const Clip& clip, Tool tool) : tool_(std::move(tool)), table_height_(clip.table_height()) {
     const Track& track = clip.track();
-    for (int frame = clip.aloft, lowered = frame; frame <= track.last(); ++frame) {
+    for (int frame = clip.lift_frame, lowered = frame; frame <= track.last(); ++frame) {
       if (height(track[frame].object.pose) > blade_gap / 2) {
         lowered = frame + 1;
       } else if (const float length =
@@ -44,7 +44,7 @@ class Wipe : public Copyable<Wipe, Rule> {
     reached_ = travelled_ = wiped_ = done;
   }
 
-  Standing watch(const Episode& episode, const Judge& judge, const State& state) override {
+  Status watch(const Episode& episode, const Judge& judge, const State& state) override {
     const Pose& pose = state.objects[workcell::object].pose;
     const float raised = height(pose);
     const float at = along(pose);
@@ -67,9 +67,9 @@ class Wipe : public Copyable<Wipe, Rule> {
     const float down = ((wiping ? 1.F : 0.F) + 1 / (1 + square(raised / blade_gap))) / 2;
     const float after = (wiped_ / length_ + (met ? 1.F : 0.F)) / 2;
     return {.met = met,
-            .merit = episode.frame < first_   ? 0
-                     : episode.frame <= last_ ? down
-                                              : after,
+            .shaping = episode.frame < first_   ? 0
+                       : episode.frame <= last_ ? down
+                                                : after,
             .detail = {wiped_, reached_ - wiped_, std::min(raised, 0.03F)}};
   }
 
@@ -83,14 +83,14 @@ class Wipe : public Copyable<Wipe, Rule> {
   }
   /// Of the blade's higher end.
   [[nodiscard]] float height(const Pose& pose) const {
-    return std::max((pose * tool_.ends[0]).z(), (pose * tool_.ends[1]).z()) -
-           workcell::table_height;
+    return std::max((pose * tool_.ends[0]).z(), (pose * tool_.ends[1]).z()) - table_height_;
   }
   [[nodiscard]] float along(const Pose& pose) const {
     return std::clamp((middle(pose) - origin_).dot(direction_), 0.F, length_);
   }
 
   Tool tool_;
+  float table_height_;
   int first_ = 0;  // The stroke's frames.
   int last_ = 0;
   float length_ = 0;

@@ -57,10 +57,10 @@ TEST_CASE(
   CHECK(last.at("to_s").get<double>() == near(32.3, 0.4));
   const Demo demo = load_demos(catalog(), find_demos(catalog(), last.at("out"))).front();
   CHECK(lowest_point(demo.object, demo.frames.back().object) == near(0, 0.003));
-  const DemoFrame& aloft = demo.frames[demo.frames.size() / 2];
-  CHECK(lowest_point(demo.object, aloft.object) > 0.05F);
+  const DemoFrame& lifted = demo.frames[demo.frames.size() / 2];
+  CHECK(lowest_point(demo.object, lifted.object) > 0.05F);
   const auto contact = [&](int finger) {
-    return distance(demo.object, aloft.object.to_local(aloft.hand[hand_point(finger, 3)]));
+    return distance(demo.object, lifted.object.to_local(lifted.hand[hand_point(finger, 3)]));
   };
   CHECK(std::max(contact(0).distance, contact(1).distance) < 0.008F);
   CHECK(contact(0).normal.dot(contact(1).normal) < -0.9F);

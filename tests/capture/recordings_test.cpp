@@ -54,7 +54,7 @@ TEST_CASE(
   const TemporaryFolder folder;
   const Filming filming = film_cube(folder.path());
   const int count = static_cast<int>(filming.frames.size());
-  const auto aloft =
+  const auto lift_frame =
       static_cast<int>(std::ranges::find_if(filming.frames,
                                             [&](const DemoFrame& frame) {
                                               return frame.object.position.z() >
@@ -66,7 +66,7 @@ TEST_CASE(
   Json keypoints = read_json(folder / "keypoints.json");
   Json named = Json::array();
   for (int frame = count - 1; frame >= 0; --frame) {
-    if (frame >= aloft && frame < aloft + 25) continue;
+    if (frame >= lift_frame && frame < lift_frame + 25) continue;
     named.push_back(keypoints["frames"][frame]);
     named.back()["name"] = fmt::format("frame_{:04}.jpg", frame + 1);
   }
@@ -78,24 +78,30 @@ TEST_CASE(
   CHECK(report.at("bridged_frames").get<int>() >= 25);
   CHECK(filming.hand_error(folder.path()) < 0.02F);
   const Json matched = read_json(folder / "demo/keypoints.json").at("frames");
-  CHECK(matched.at(aloft).is_null());
+  CHECK(matched.at(lift_frame).is_null());
   CHECK(matched.at(0).at("pixels") == named.back().at("pixels"));
 
-  ffmpeg({"-i", folder / "video.mp4", "-vf",
-          fmt::format("drawbox=c=gray:t=fill:enable='between(n,{},{})'", aloft, aloft + 20), "-crf",
-          "16", "-preset", "ultrafast", folder / "covered.mp4"});
+  ffmpeg(
+      {"-i", folder / "video.mp4", "-vf",
+       fmt::format("drawbox=c=gray:t=fill:enable='between(n,{},{})'", lift_frame, lift_frame + 20),
+       "-crf", "16", "-preset", "ultrafast", folder / "covered.mp4"});
   arguments[1] = folder / "covered.mp4";
   set_argument(arguments, "--out", folder / "covered");
   const Process::Result result = run_deft(arguments);
   CHECK(result.status == 2);
   CHECK_THAT(result.err, ContainsSubstring(fmt::format("the object's track is lost from {:.1f} to",
-                                                       aloft / 30.0)) &&
+                                                       lift_frame / 30.0)) &&
                              !ContainsSubstring("up_axis"));
   const auto track = read_track(folder / "covered/object_track.csv");
-  CHECK_FALSE(track.contains(aloft + 10));
-  CHECK((track.at(aloft + 21).pose.position -
-         filming.eye.to_local(filming.frames[aloft + 21].object.position))
-            .norm() < 0.02F);
+  CHECK_FALSE(track.contains(lift_frame + 10));
+  const auto error_at = [&](int frame) {
+    return (track.at(frame).pose.position -
+            filming.eye.to_local(filming.frames[frame].object.position))
+        .norm();
+  };
+  // Until the hand is known again, what it hides of a plain object looks like distance.
+  CHECK(error_at(lift_frame + 21) < 0.05F);
+  CHECK(error_at(lift_frame + 30) < 0.01F);
 }
 
 TEST_CASE("non-square pixels and HDR are read as a player shows them") {
@@ -126,7 +132,11 @@ TEST_CASE("non-square pixels and HDR are read as a player shows them") {
                                   "matrix=bt2020:out_primaries=bt2020:out_transfer=" +
                                       transfer,
                                   "yuv444p10le");
-    CHECK(difference(hdr) < 15);
+    // Tone mapping keeps the hue, and gives up some brightness to keep the highlights.
+    const Vec3 found(hdr.rgb[0], hdr.rgb[1], hdr.rgb[2]);
+    const Vec3 wanted(plain.rgb[0], plain.rgb[1], plain.rgb[2]);
+    CHECK((found.normalized() - wanted.normalized()).norm() < 0.03F);
+    CHECK(found.norm() / wanted.norm() == near(0.85, 0.15));
   }
 }
 

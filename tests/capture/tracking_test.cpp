@@ -36,6 +36,23 @@ TEST_CASE("a video and a few clicked points become a demo, and then a policy") {
             .get<double>() >= 0.7);
 }
 
+// It takes minutes, so it runs only when named.
+TEST_CASE("every box and mug clip is tracked", "[.]") {
+  for (const auto& entry : std::filesystem::directory_iterator(data("demos"))) {
+    const std::string clip = entry.path().filename();
+    if (!clip.starts_with("dexycb") ||
+        (clip.find("_box_") == std::string::npos && clip.find("_mug_") == std::string::npos))
+      continue;
+    const TemporaryFolder folder;
+    const Filming filming(entry.path() / "demo.json", 120);
+    filming.write(folder.path());
+    const Process::Result result = run_deft(filming.arguments(folder.path()));
+    const float share = result.status == 0 ? filming.share_tracked(folder.path()) : 0;
+    WARN(clip << ": " << share << " " << result.err);
+    CHECK(share >= 0.9F);
+  }
+}
+
 TEST_CASE("a box and a mug are tracked within 1 cm and 10 degrees behind a recorded hand") {
   const std::string clip = GENERATE("dexycb_sugar_box_s02_145951", "dexycb_mug_s01_151032",
                                     "dexycb_gelatin_box_s04_105609");

@@ -20,6 +20,7 @@ TEST_CASE("the manual's code is the code that is built") {
                                        {"plugins", "plugins/overspeed.cpp"},
                                        {"plugins", "plugins/pincer.cpp"},
                                        {"plugins", "plugins/linear.cpp"},
+                                       {"tracking", "place_gently/place_gently.cpp"},
                                        {"testing", "point_finger/point_finger_test.cpp"}}));
   CHECK_THAT(read_file(DEFT_SOURCE "/docs/" + page + ".md"),
              ContainsSubstring(read_file(DEFT_SOURCE "/examples/" + example)));

@@ -54,6 +54,30 @@ TEST_CASE("an installed deft works after a move, and a new task builds on it, pa
   CHECK(miss_after("400000") < miss_after("1") / 2);
 }
 
+TEST_CASE("a new task from demos builds on an installed deft, passes, trains and distills") {
+  if (sanitized) SKIP("a user's build would need the sanitizers' flags");
+  const TemporaryFolder folder;
+  succeed({DEFT_CMAKE, "--install", DEFT_BUILD, "--prefix", folder / "deft"});
+  const std::string deft = folder / "deft/bin/deft";
+  const Path project = folder / "project";
+  succeed({deft, "new", "task", "set_down", "--follow", "--out", project});
+  CHECK(std::ranges::count(read_file(project / "set_down.cpp"), '\n') < 55);
+  succeed({"env", "-u", "CMAKE_PREFIX_PATH", DEFT_CMAKE, "-S", project, "-B", project / "build",
+           "-G", "Ninja", std::string("-DCMAKE_CXX_COMPILER=") + DEFT_COMPILER});
+  succeed({DEFT_CMAKE, "--build", project / "build"});
+  succeed({project / "build/set_down_test"});
+  const auto learn = [&](const std::string& command, const std::string& from, const char* steps) {
+    return Json::parse(succeed({deft, command, from, "--steps", steps, "--out", folder / command,
+                                "--plugin-path", project / "build/plugins", "--json", "--set",
+                                "run.closing_episodes=32", "--set", "run.selection_episodes=1"}))
+        .at("eval");
+  };
+  const Json teacher = learn("train", "set_down", "400000");
+  CHECK(teacher.at("success_rate").get<double>() >= 0.85);
+  CHECK(teacher.at("median_miss_m").get<double>() < 0.015);
+  CHECK(learn("distill", folder / "train", "40000").at("success_rate").get<double>() >= 0.75);
+}
+
 TEST_CASE("the archive holds no other project's library, and works where it is unpacked") {
   if (sanitized) SKIP("the sanitizers change nothing here");
   const TemporaryFolder folder;

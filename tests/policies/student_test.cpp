@@ -1,6 +1,7 @@
-#include <dagger/student_network.hpp>
 #include <deft/policy.hpp>
 #include <deft/services/point_cloud.hpp>
+#include <nn/model.hpp>
+#include <nn/storage.hpp>
 
 #include "support/support.hpp"
 
@@ -11,28 +12,44 @@ namespace {
 struct SmallStudent {
   static constexpr int points = 700;  // Enough to need several groups.
 
-  explicit SmallStudent(bool layer_norm)
-      : network(Options(Json{{"point_layers", {6, 8}},
-                             {"features", 5},
-                             {"head", {7}},
-                             {"activation", "elu"},
-                             {"layer_norm", layer_norm}}),
-                layout, 2),
-        parameters(network.parameter_count()) {
+  explicit SmallStudent(bool layer_norm, const std::string& name = "mlp")
+      : network(
+            catalog(), name,
+            {Network::Role::student,
+             layout,
+             2,
+             {7},
+             "elu",
+             Options(Json{{"point_layers", {6, 8}}, {"features", 5}, {"layer_norm", layer_norm}})}),
+        parameters(network.end()) {
     for (float& value : parameters) value = 0.5F * random.normal();
     for (float& value : observations.reshaped()) value = random.uniform();
     for (const int point : {0, 1})
       observations.col(3 + 5 * point + CloudPoint::type_channel).setConstant(-1);
-    moments.add(observations.leftCols(3));
+    statistics.add(observations.leftCols(3));
   }
 
-  Matrix actions() {
-    return network.forward(parameters, learning::Normalizer(moments), observations, pass);
+  [[nodiscard]] Matrix inputs() const {
+    Matrix normalized = observations;
+    learning::Normalizer(statistics).apply(observations.leftCols(3), normalized.leftCols(3));
+    return normalized;
+  }
+  [[nodiscard]] Matrix actions() const { return network.pass().infer(parameters, inputs()); }
+
+  [[nodiscard]] Matrix actions_from_file() const {
+    TensorFile file;
+    network.save_policy(file, parameters, 2);
+    learning::put_normalizer(file, statistics, 3);
+    Matrix found(observations.rows(), 2);
+    catalog()
+        .make<Policy>(file.description.at("policy"), {file, layout, 2, &catalog()})
+        ->act(observations, found);
+    return found;
   }
 
   /// Half the squared actions, in double precision and straight from the definition.
   [[nodiscard]] double loss(const Eigen::VectorXd& values) const {
-    const std::vector<learning::Slice> slices = network.slices();
+    const std::vector<learning::Slice>& slices = network.slices();
     const auto layer = [&](const std::string& name, const Eigen::MatrixXd& inputs) {
       auto slice = std::ranges::find(slices, name + ".weight", &learning::Slice::name);
       const Eigen::Index width = slice->shape[0];
@@ -49,8 +66,7 @@ struct SmallStudent {
       sums.colwise() += next();
       return sums;
     };
-    Matrix normalized(observations.rows(), 3);
-    learning::Normalizer(moments).apply(observations.leftCols(3), normalized);
+    const Matrix normalized = inputs().leftCols(3);
     double sum = 0;
     for (int row = 0; row < observations.rows(); ++row) {
       const Eigen::Map<const Eigen::MatrixXf> real_points(&observations(row, 3 + 5 * 2), 5,
@@ -71,11 +87,10 @@ struct SmallStudent {
 
   Random random{3};
   Layout layout{{{"state", 3}, {"points", 5 * points}}};
-  learning::StudentNetwork network;
-  learning::StudentNetwork::Pass pass;
+  learning::Model network;
   learning::Vector parameters;
   Matrix observations{4, 3 + 5 * points};
-  learning::Moments moments{3};
+  learning::RunningStats statistics{3};
 };
 
 }  // namespace
@@ -83,16 +98,17 @@ struct SmallStudent {
 TEST_CASE("the gradient through the pool's winners alone is the whole gradient") {
   SmallStudent student(GENERATE(false, true));
   learning::Vector gradient(student.parameters.size());
-  student.network.backward(student.parameters, student.observations, student.actions(),
-                           student.pass, gradient);
+  learning::Model::Pass pass = student.network.pass();
+  const Matrix inputs = student.inputs();
+  pass.backward(student.parameters, inputs, pass.forward(student.parameters, inputs), gradient);
   const Eigen::VectorXd values = student.parameters.cast<double>();
   const double loss = student.loss(values);
   // Along a random direction within each tensor in turn.
-  for (const auto& [name, start, shape] : student.network.slices()) {
-    CAPTURE(name);
+  for (const learning::Slice& slice : student.network.slices()) {
+    CAPTURE(slice.name);
     constexpr double step = 1e-8;
     Eigen::VectorXd direction = Eigen::VectorXd::Zero(values.size());
-    for (double& value : direction.segment(start, shape[0] * (shape.size() > 1 ? shape[1] : 1)))
+    for (double& value : direction.segment(slice.start, slice.size()))
       value = student.random.normal();
     const double slope = (student.loss(values + step * direction) - loss) / step;
     CHECK(gradient.cast<double>().dot(direction) == Approx(slope).epsilon(1e-3).margin(1e-5));
@@ -106,14 +122,13 @@ TEST_CASE("a student ignores padding and the order of points, and runs the same 
   student.observations.middleCols(3, 3).setConstant(1e3F);
   student.observations.middleCols(3 + 5 * 2, 5).swap(student.observations.rightCols(5));
   CHECK((student.actions() - expected).cwiseAbs().maxCoeff() < 1e-5F);
+  CHECK((student.actions_from_file() - expected).cwiseAbs().maxCoeff() < 1e-4F);
+}
 
-  TensorFile file;
-  student.network.describe(file);
-  learning::put(file, student.network.slices(), student.parameters.data());
-  learning::put_normalizer(file, student.moments, 3);
-  Matrix actions(4, 2);
-  catalog().make<Policy>("student", {file, student.layout, 2})->act(student.observations, actions);
-  CHECK((actions - expected).cwiseAbs().maxCoeff() < 1e-4F);
+TEST_CASE("a student with a network of its own runs the same from its file, cloud and all") {
+  SmallStudent student(false, "odd");
+  student.parameters *= 0.2F;  // Or so many inputs would saturate it.
+  CHECK(student.actions_from_file().isApprox(student.actions(), 1e-4F));
 }
 
 }  // namespace deft::test

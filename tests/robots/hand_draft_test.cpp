@@ -126,6 +126,27 @@ TEST_CASE("a linkage gripper's fingers are its pads, not its struts or its gear"
   CHECK(report.at("left").is_null());
 }
 
+TEST_CASE("a claw points along its axis, and its thumb is the finger that does not swivel") {
+  std::vector<UrdfLink> links;
+  for (const float y : {-0.025F, 0.F, 0.025F}) {
+    const std::string name = fmt::format("finger{}", links.size());
+    const bool swivels = y != 0;
+    if (swivels) links.push_back({name + "_swivel", "base", "", {0, y, 0.01F}, {0, 0, y}, 0, 3});
+    links.push_back({name,
+                     swivels ? name + "_swivel" : "base",
+                     bar_tag(0.08F),
+                     {0.04F, 0, swivels ? 0.03F : 0.04F},
+                     -Vec3::UnitY(),
+                     0,
+                     2.4F});
+  }
+  const DescribedRobot claw =
+      from_urdf(urdf_of(box_tag({0.08F, 0.08F, 0.04F}, Vec3::Zero()), links));
+  CHECK(claw.description.at("fingers").at(0) == "finger2");
+  CHECK(claw.description.at("left").is_null());
+  CHECK((claw.hands.at(0).wrist.orientation * Vec3::UnitX()).z() == near(1, 1e-4));
+}
+
 TEST_CASE("an arm's gains come from what it carries, so that it follows a step") {
   const float mass = GENERATE(1.F, 6.F);
   const std::string content =

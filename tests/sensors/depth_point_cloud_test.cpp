@@ -16,7 +16,7 @@ Scene cluttered_cell() {
                  .shapes = {Shape::box({0.04F, 0.1F, 0.06F}, {{0.1F, 0, 0.03F}}, 0.01F),
                             Shape::sphere({0.1F, 0.08F, 0.05F}, 0.03F)},
                  .fixed = true};
-  return workcell::make_scene(*catalog().make<Robot>("fr3_sharpa"),
+  return workcell::make_scene(Workcell(*catalog().make<Robot>("fr3_sharpa")),
                               as_solid(Object::box("", {0.05F, 0.08F, 0.12F}, 0.1F)), {fixture});
 }
 
@@ -125,7 +125,7 @@ TEST_CASE("the depth image of the table is a plane's, within the stated noise") 
   for (int column = 0, row = 230; column < camera.width; ++column) {
     const Vec3 ray =
         camera.pose.orientation * Vec3((column - 160.08F) / 193.33F, (row - 121.05F) / 193.06F, 1);
-    const float expected = (workcell::table_height - camera.pose.position.z()) / ray.z();
+    const float expected = (Workcell::standard_table_height - camera.pose.position.z()) / ray.z();
     errors[column] = (image[row * camera.width + column] - expected) * ray.norm();
   }
   CHECK(errors.abs().maxCoeff() < noise + 5e-5F);

@@ -33,9 +33,7 @@ TEST_CASE("fingertip_force sums contacts in the frame named, from the object nam
   CHECK(world.vector(world.handle("force")).isApprox(Vec3(10, 0, 4)));
   CHECK_THAT(refusal([&] { std::ignore = world.handle("sheer"); }),
              ContainsSubstring("did you mean 'shear'"));
-  CHECK_THAT(refusal([&] {
-               measure({{"object", "dice"}});
-             }),
+  CHECK_THAT(refusal([&] { measure({{"object", "dice"}}); }),
              ContainsSubstring("did you mean 'die'"));
 }
 

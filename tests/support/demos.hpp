@@ -10,6 +10,12 @@ inline Demo load_demo(const std::string& name) {
   return load_demos(catalog(), find_demos(catalog(), name)).front();
 }
 
+inline Demo load_json(const Json& json, const std::string& prefix = "") {
+  const TemporaryFolder folder;
+  write_file(folder / "demo.json", prefix + json.dump());
+  return load_demo(folder.path());
+}
+
 /// A shipped demo of one box, written out frame by frame as a recording would be. `change` is
 /// applied to the world, after `scale`.
 inline Json recorded(const std::string& name, float scale, const Mat3& change) {

@@ -31,8 +31,8 @@ std::vector<DemoFrame> frames_of(const Path& demo) {
 Filming::Filming(const Path& demo, float heading) : Filming(demo, read_raw_demo(demo), heading) {}
 
 Filming::Filming(const Path& demo, const RawDemo& raw, float heading)
-    : Stage(frames_of(demo), raw.left, load_object(catalog(), raw.description, demo.parent_path()),
-            heading),
+    : FilmSet(frames_of(demo), raw.left,
+              load_object(catalog(), raw.description, demo.parent_path()), heading),
       source(demo),
       keys(raw.description) {}
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <deft/random.hpp>
-#include <stage.hpp>
+#include <film_set.hpp>
 
 #include "support.hpp"
 
@@ -12,7 +12,7 @@ namespace deft::test {
 std::vector<DemoFrame> frames_of(const Path& demo);
 
 /// A demo.json on a stage.
-struct Filming : bench::Stage {
+struct Filming : bench::FilmSet {
   Filming(const Path& demo, float heading);
 
   void write(const Path& folder) const { film(catalog(), folder); }

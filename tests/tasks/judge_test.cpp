@@ -11,12 +11,14 @@ using tracking::Clip;
 
 Clip make_clip(const std::string& demo) {
   const Options options(Json{{"demos", {demo}}});
-  return tracking::prepare_clips({catalog(), options}, {}).front();
+  return tracking::prepare_clips({catalog(), options}, {.motion = tracking::Motion::pick_up})
+      .front();
 }
 
 /// The report on a perfect replay, after `change(frames past the end, state)` at each step.
 Json verdict(const Clip& clip, const std::function<void(int, State&)>& change) {
-  tracking::Episode episode{.clip = &clip, .take = clip.takes.data(), .conditions = {.mass = 0.1F}};
+  tracking::Episode episode{
+      .clip = &clip, .augmentation = clip.augmentations.data(), .conditions = {.mass = 0.1F}};
   tracking::Judge judge;
   State state(clip.scene);
   for (; episode.frame <= episode.track().last() + tracking::final_hold; ++episode.frame) {
@@ -81,11 +83,11 @@ TEST_CASE("each seed has placements of its own, and evaluation's are never train
     for (const bool training : {false, true}) {
       const Clip clip =
           tracking::prepare_clips({catalog(), options, training, {}, {}, seed}, {}).front();
-      for (const tracking::Take& take : clip.takes) {
-        const Vec3& place = take.tracks[0][0].object.pose.position;
+      for (const tracking::Augmentation& augmentation : clip.augmentations) {
+        const Vec3& place = augmentation.tracks[0][0].object.pose.position;
         places.emplace(place.x(), place.y());
       }
-      count += clip.takes.size();
+      count += clip.augmentations.size();
     }
   }
   CHECK(places.size() == count);

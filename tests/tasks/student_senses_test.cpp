@@ -1,5 +1,5 @@
 // What reaches a student, and from which demos.
-#include <deft/observation_groups.hpp>
+#include <deft/student.hpp>
 #include <deft/trained_policy.hpp>
 #include <map>
 
@@ -103,7 +103,7 @@ TEST_CASE("each demo of a student's tasks is one scene, with the teacher of its 
     env->select_scene(scene);
     Json report;
     env->report(report);
-    teachers[report.at("demo")] = env->teacher();
+    teachers[report.at("demo")] = find_env<TaskMixture>(*env)->task_index();
   }
   CHECK(
       teachers ==
@@ -116,13 +116,9 @@ TEST_CASE("observations are found by name within a group, in any order") {
       {{"touch", 2}, {"teacher.wave", 1}, {"teacher.touch", 2}, {"teacher.wave", 1}}};
   CHECK(columns_of({{{"touch", 2}, {"wave", 1}, {"wave", 1}}}, layout, teacher_group) ==
         std::vector{3, 4, 2, 5});
-  CHECK_THAT(refusal([&] {
-               columns_of({{{"tuch", 2}}}, layout, teacher_group);
-             }),
+  CHECK_THAT(refusal([&] { columns_of({{{"tuch", 2}}}, layout, teacher_group); }),
              ContainsSubstring("did you mean 'touch'"));
-  CHECK_THAT(refusal([&] {
-               columns_of({{{"touch", 3}}}, layout, teacher_group);
-             }),
+  CHECK_THAT(refusal([&] { columns_of({{{"touch", 3}}}, layout, teacher_group); }),
              ContainsSubstring("has 2 values, and 3 are needed"));
 }
 

@@ -51,12 +51,12 @@ class Catalog {
   std::vector<std::string> problems_;
 };
 
-/// Whether a robot's name is that of a file: a .urdf, or the .json that describes one.
+/// Whether a robot's name is that of a file, rather than a plugin's.
 inline bool names_robot_file(const std::string& name) {
   return name.find_first_of("./") != std::string::npos;
 }
 
-/// A robot may also be named by its file: a .urdf, or the .json that describes one.
+/// A robot may also be named by its file, which goes to the plugin of DEFT_ROBOT_READER.
 template <>
 std::shared_ptr<Robot> Catalog::make<Robot>(const std::string& name) const;
 

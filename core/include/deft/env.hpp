@@ -10,6 +10,7 @@
 #include <memory>
 #include <span>
 #include <string>
+#include <utility>
 #include <vector>
 
 namespace deft {
@@ -18,13 +19,6 @@ enum class Outcome : unsigned char {
   running,
   terminated,  ///< Nothing more could have been earned.
   timed_out,   ///< Cut short: a trainer adds the value of the final observation.
-};
-
-/// What a real robot senses besides its joints. What a student does not use may be empty.
-struct Readings {
-  std::span<const float> depth{};  ///< An image of the task's DepthCamera.
-  /// In newtons, thumb first: a magnitude for each pad, or three components in its frame.
-  std::span<const float> fingertip_forces{};
 };
 
 /// A task, written for one environment against State, whatever the backend.
@@ -75,15 +69,6 @@ class Env {
   /// Records what the critic sees in addition.
   virtual void observe_privileged(const State& /*state*/, Recorder& /*out*/) const {}
 
-  /// Whether the option "student" was given and understood. The actor then sees only what a real
-  /// robot can sense. The privileged values are then the groups of observation_groups.hpp.
-  [[nodiscard]] virtual bool is_student() const { return false; }
-  /// Which of a student's teachers knows this scene.
-  [[nodiscard]] virtual int teacher() const { return 0; }
-  /// For a student with the option "deployed": takes the readings that the next observation is
-  /// made from. Returns false if they are unusable, and throws InputError if their sizes are wrong.
-  virtual bool sense(const State& /*state*/, const Readings& /*readings*/) { return false; }
-
   /// How well the episode went; higher is better. Checkpoints are chosen by its mean.
   [[nodiscard]] virtual float score() const = 0;
   /// Adds the finished episode's facts to `episode`, which holds score, seconds and faulted.
@@ -94,5 +79,62 @@ class Env {
   /// A line for rendered frames.
   [[nodiscard]] virtual std::string caption() const { return {}; }
 };
+
+/// Forwards every call to another environment. Derive from it to change a few of them.
+class EnvWrapper : public Env {
+ public:
+  explicit EnvWrapper(std::unique_ptr<Env> inner) : inner_(std::move(inner)) {}
+  EnvWrapper(const EnvWrapper& other) : Env(other), inner_(other.inner_->clone()) {}
+  EnvWrapper& operator=(const EnvWrapper&) = delete;
+
+  [[nodiscard]] Env& inner() { return *inner_; }
+  [[nodiscard]] const Env& inner() const { return *inner_; }
+
+  [[nodiscard]] int scene_count() const override { return inner_->scene_count(); }
+  void select_scene(int index) override { inner_->select_scene(index); }
+  [[nodiscard]] const Scene& scene() const override { return inner_->scene(); }
+  [[nodiscard]] int action_size() const override { return inner_->action_size(); }
+  void reset(State& start, Dynamics& dynamics, Random& random) override {
+    inner_->reset(start, dynamics, random);
+  }
+  void begin(const State& state, Random& random) override { inner_->begin(state, random); }
+  void act(std::span<const float> action, const State& state, std::span<float> targets) override {
+    inner_->act(action, state, targets);
+  }
+  void describe_actions(Json& description) const override { inner_->describe_actions(description); }
+  Outcome advance(const State& state, Random& random) override {
+    return inner_->advance(state, random);
+  }
+  void reward(const State& state, Recorder& terms) const override { inner_->reward(state, terms); }
+  void observe(const State& state, Recorder& out) const override { inner_->observe(state, out); }
+  void observe_privileged(const State& state, Recorder& out) const override {
+    inner_->observe_privileged(state, out);
+  }
+  [[nodiscard]] float score() const override { return inner_->score(); }
+  void report(Json& episode) const override { inner_->report(episode); }
+  void summarize(const std::vector<Json>& episodes, Json& summary) const override {
+    inner_->summarize(episodes, summary);
+  }
+  [[nodiscard]] std::string caption() const override { return inner_->caption(); }
+
+ protected:
+  void wrap(std::unique_ptr<Env> inner) { inner_ = std::move(inner); }
+
+ private:
+  std::unique_ptr<Env> inner_;
+};
+
+/// The outermost of `env` and the environments within it that is a `Kind`; null if none is.
+template <class Kind>
+const Kind* find_env(const Env& env) {
+  if (const auto* found = dynamic_cast<const Kind*>(&env)) return found;
+  const auto* wrapper = dynamic_cast<const EnvWrapper*>(&env);
+  return wrapper != nullptr ? find_env<Kind>(wrapper->inner()) : nullptr;
+}
+
+template <class Kind>
+Kind* find_env(Env& env) {
+  return const_cast<Kind*>(find_env<Kind>(std::as_const(env)));
+}
 
 }  // namespace deft

@@ -5,6 +5,7 @@
 #include <Eigen/Geometry>
 #include <algorithm>
 #include <cmath>
+#include <limits>
 #include <numbers>
 
 namespace deft {
@@ -54,5 +55,15 @@ struct Pose {
 };
 
 Pose interpolate(const Pose& from, const Pose& to, float fraction);
+
+/// A range of numbers, ends included.
+struct Bounds {
+  double low = -std::numeric_limits<float>::max();
+  double high = std::numeric_limits<float>::max();
+};
+
+inline constexpr Bounds non_negative{.low = 0};
+inline constexpr Bounds positive{.low = 1e-12};
+inline constexpr Bounds unit_interval{.low = 0, .high = 1};
 
 }  // namespace deft

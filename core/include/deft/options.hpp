@@ -1,13 +1,15 @@
 #pragma once
 
-#include <deft/bounds.hpp>
 #include <deft/json.hpp>
+#include <deft/math.hpp>
 #include <memory>
 #include <string>
 #include <string_view>
 #include <vector>
 
 namespace deft {
+
+class Entry;
 
 /// A view of a tree of settings; copies and sections share the tree.
 ///
@@ -58,13 +60,34 @@ class Options {
   struct Tree;
 
   [[nodiscard]] Json& node() const;
-  [[nodiscard]] const Json& read(const std::string& key, const Json& fallback) const;
-  [[nodiscard]] double checked(const std::string& key, const Json& value, Bounds bounds,
-                               bool whole) const;
+  [[nodiscard]] Entry read(const std::string& key, const Json& fallback) const;
+  /// How errors name the key, and where it was set.
+  [[nodiscard]] std::string place_of(const std::string& key) const;
   [[nodiscard]] std::vector<std::string> path_to(const std::string& key) const;
 
   std::shared_ptr<Tree> tree_;
   std::vector<std::string> path_;
 };
+
+// Options as JSON, addressed by the keys that --set takes: "section.key".
+
+/// The tree of options that "key=value" settings make by themselves.
+Json tree_of(const std::vector<std::string>& settings);
+/// The other way, from an object of keys and values.
+std::vector<std::string> settings_of(const Json& values);
+
+/// Null if it is absent.
+Json option_at(const Json& options, const std::string& key);
+void set_option(Json& options, const std::string& key, const Json& value);
+void erase_option(Json& options, const std::string& key);
+
+/// The keys that `settings` name, and whose values differ between two trees.
+std::vector<std::string> changed_keys(const std::vector<std::string>& settings, const Json& before,
+                                      const Json& after);
+
+/// Whether `key` is `section` or lies within it.
+inline bool is_within(const std::string& key, const std::string& section) {
+  return key == section || key.starts_with(section + ".");
+}
 
 }  // namespace deft

@@ -33,7 +33,7 @@ class Copyable : public Interface {
 };
 
 /// Raised whenever an interface changes in a way that needs plugins to be rebuilt.
-inline constexpr int abi_version = 4;
+inline constexpr int abi_version = 5;
 
 struct PluginRecord {
   int abi = abi_version;
@@ -66,6 +66,8 @@ constexpr PluginRecord plugin_record() noexcept {
 
 #define DEFT_TASK(name, Class) DEFT_EXPORT(task, Env, name, Class)
 #define DEFT_ROBOT(name, Class) DEFT_EXPORT(robot, Robot, name, Class)
+/// The Robot that is made from the option "file".
+#define DEFT_ROBOT_READER(Class) DEFT_EXPORT(reader, Robot, robot, Class)
 #define DEFT_SENSOR(name, Class) DEFT_EXPORT(sensor, Sensor, name, Class)
 #define DEFT_REWARD(name, Class) DEFT_EXPORT(reward, Reward, name, Class)
 #define DEFT_POLICY(name, Class) DEFT_EXPORT(policy, Policy, name, Class)

@@ -16,6 +16,7 @@ class Policy {
     const TensorFile& file;
     const Layout& observations;
     int action_size = 0;
+    const Catalog* catalog = nullptr;  ///< For a policy that is built on other plugins.
   };
   static constexpr std::string_view kind = "policy";
 

@@ -2,7 +2,6 @@
 
 #include <cmath>
 #include <cstdint>
-#include <deft/bounds.hpp>
 #include <deft/math.hpp>
 
 namespace deft {

@@ -28,6 +28,14 @@ struct Layout {
   bool operator==(const Layout&) const = default;
 };
 
+/// A group is the fields whose names share a prefix. These are its fields, without the prefix.
+Layout fields_of_group(const Layout& layout, std::string_view group);
+
+/// The column in `layout` of each value of `wanted`, whose fields are looked up in `group`. Fields
+/// of one name are taken in turn. Throws InputError that names one which is absent or of another
+/// size.
+std::vector<int> columns_of(const Layout& wanted, const Layout& layout, std::string_view group);
+
 /// Takes named values and lays them end to end. The same code serves twice: once at set-up, to
 /// learn the Layout, and then at every step, where names are ignored and nothing is allocated.
 class Recorder {

@@ -69,14 +69,14 @@ struct Coupling {
 struct Keypoint {
   int link = 0;
   int human_joint = 0;  ///< 0 at the finger's base to 3 at its tip.
-  int level = 0;  ///< Dex-X's group for rewards: 1 near the palm, 2 further out, 0 for neither.
+  int level = 0;        ///< Its group in rewards: 1 near the palm, 2 further out, 0 for neither.
 };
 
 struct Finger {
   std::string name{};
   int tip = 0;                        ///< The link whose origin is the fingertip.
   int pad = 0;                        ///< The link whose contacts count as this finger's touch.
-  std::vector<Keypoint> keypoints{};  ///< Needed only to follow demonstrations.
+  std::vector<Keypoint> keypoints{};  ///< Needed only to imitate a human hand.
 };
 
 struct Hand {

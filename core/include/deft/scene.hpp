@@ -9,7 +9,7 @@ namespace deft {
 
 struct Solid;
 
-/// A mark painted on an object, such as a die's pip. Only the renderer reads it.
+/// A mark painted on an object. Only the renderer reads it.
 struct Spot {
   Vec3 center = Vec3::Zero();
   float radius = 0;
@@ -31,7 +31,7 @@ struct Object {
   static Object box(std::string name, const Vec3& size, float mass);
 };
 
-/// A pinhole camera with z up in its picture.
+/// Where a scene is filmed from, with z up in the picture.
 struct Viewpoint {
   Vec3 eye{0.6F, -0.6F, 0.9F};
   Vec3 target{0, 0, 0.4F};

@@ -1,4 +1,5 @@
 #include <deft/error.hpp>
+#include <deft/observation_history.hpp>
 #include <deft/services/exporter.hpp>
 #include <deft/trained_policy.hpp>
 
@@ -31,6 +32,7 @@ Json export_policy(const Catalog& catalog, const TensorFile& file, const Path& o
        {"task", "joints", "observations", "actions", "control_period_s", "options"})
     metadata[key] = described[key];
   metadata["decision_interval"] = task.decision_interval();
+  metadata[history_key] = task.options().json().value(history_key, 1);
   task.prototype().describe_actions(metadata["action_scaling"]);
   write_file(out, catalog.make<Exporter>(format)->encode({file, task.actor(), task.action_size()},
                                                          metadata));

@@ -52,7 +52,7 @@ bool is_failed_start(const Path& folder) {
   return std::ranges::all_of(fs::directory_iterator(folder), [](const Path& file) {
     const std::string name = file.filename();
     return name == "metrics.jsonl" || name == "options.json" || name == policy_file_name ||
-           name == RunInputs::folder_name || name.starts_with("events.out.tfevents.") ||
+           name == InputCopies::folder_name || name.starts_with("events.out.tfevents.") ||
            is_half_written(file);
   });
 }
@@ -66,7 +66,7 @@ void RunFolder::check_resumable(const Path& run) {
       run.string()));
 }
 
-Path RunFolder::claim(const Path& requested, const std::string& task) {
+Path claim_run_folder(const Path& requested, const std::string& task) {
   for (int number = 1;; ++number) {
     Path folder = requested.empty() ? Path("runs") / fmt::format("{}-{}", task, number) : requested;
     std::error_code error;

@@ -2,6 +2,7 @@
 
 #include <deft/catalog.hpp>
 #include <deft/services/metrics_sink.hpp>
+#include <deft/training.hpp>
 #include <fstream>
 #include <memory>
 #include <vector>
@@ -11,10 +12,6 @@ namespace deft {
 /// A training run's files. One process at a time may hold a run.
 class RunFolder {
  public:
-  /// Takes `requested` if it is new, empty, or holds a run that failed before its first checkpoint;
-  /// if none is requested, the first free runs/TASK-N.
-  static Path claim(const Path& requested, const std::string& task);
-  static Path checkpoint_in(const Path& run) { return run / "checkpoint.safetensors"; }
   /// Throws InputError that says how to go on, if a run failed before its first checkpoint.
   static void check_resumable(const Path& run);
 

@@ -3,12 +3,9 @@
 #include <fmt/format.h>
 
 #include <deft/error.hpp>
+#include <deft/inputs.hpp>
 #include <deft/trained_policy.hpp>
 #include <deft/trainer.hpp>
-
-#include "input_paths.hpp"
-#include "option_keys.hpp"
-#include "recipe_file.hpp"
 
 namespace deft {
 namespace {
@@ -53,15 +50,15 @@ std::uint64_t read_count(const Options& run, const std::string& key) {
 /// The recipe of a new run. Which it is depends on the task and the trainer, which a file may name.
 Options new_options(const Catalog& catalog, const TrainingSettings& settings) {
   if (!settings.options.is_null()) return Options(settings.options);
-  std::string task = settings.task;
-  if (std::error_code absent;
-      task.empty() && std::filesystem::is_regular_file(settings.recipe, absent))
-    task =
-        Options(read_recipe_file(settings.recipe), settings.recipe).section("run").text("task", "");
+  Options run;
+  if (std::error_code absent; std::filesystem::is_regular_file(settings.recipe, absent))
+    run = Options(read_recipe_file(settings.recipe), settings.recipe).section("run");
+  const std::string task = settings.task.empty() ? run.text("task", "") : settings.task;
   if (task.empty())
     throw InputError("name a task to train (see `deft list`), or a run to --resume");
-  if (task == several_tasks) return load_recipe(catalog, Trainer::kind, "dagger", settings.recipe);
   const std::string trainer = settings.trainer.empty() ? default_trainer : settings.trainer;
+  if (task == several_tasks)
+    return load_recipe(catalog, Trainer::kind, run.text("trainer", trainer), settings.recipe);
   const std::string usual = ships_recipe(catalog, task, trainer) ? trainer : "fast";
   return load_recipe(catalog, task, settings.recipe.empty() ? usual : settings.recipe);
 }

@@ -21,7 +21,7 @@ struct RunRecord {
   std::int64_t control_steps = 0;
   Json best_score{};  ///< Of the policy now in the run folder; null until one has been evaluated.
 
-  /// Where it last took up other demos or another robot. Its schedules start again from there.
+  /// Where it last took up other inputs. Its schedules start again from there.
   struct Mark {
     double seconds = 0;
     std::int64_t steps = 0;

@@ -1,12 +1,9 @@
 #include <fmt/format.h>
 
 #include <deft/error.hpp>
+#include <deft/inputs.hpp>
 #include <deft/trained_policy.hpp>
 #include <deft/trainer.hpp>
-
-#include "input_paths.hpp"
-#include "option_keys.hpp"
-#include "student_tasks.hpp"
 
 namespace deft {
 namespace {
@@ -45,10 +42,15 @@ Task stored_task(const Catalog& catalog, const TensorFile& file,
   Task task(catalog, entry(file, "task", Json::value_t::string), options, /*training=*/false, {},
             protocol, seed);
   options.reject_unknown();
-  // Demos are what is being tested, and the result names them. Any other change is a departure.
+  task.reject_unknown_options();  // Those of a mixture's tasks.
+  // The result names its test cases. Any other change is a departure.
+  std::vector<std::string> exempt = protocol.terms();
+  for (const InputKind::Option& option : input_options(catalog)) {
+    if (option.test_cases) exempt.push_back(option.key);
+  }
   for (const std::string& key : changed_keys(settings, stored, options.json())) {
-    const bool listed = std::ranges::any_of(protocol.terms(), std::bind_front(is_within, key));
-    if (!listed && key != "demos") protocol.add_change(key, option_at(options.json(), key));
+    if (std::ranges::none_of(exempt, std::bind_front(is_within, key)))
+      protocol.add_change(key, option_at(options.json(), key));
   }
   return task;
 }
@@ -100,27 +102,27 @@ void keep_task(TensorFile& file, const std::string& task) {
   const Json alone = Json::array({{{"task", entry(file, "task", Json::value_t::string)}}});
   std::vector<std::string> names;
   Json kept = Json::array();
-  for (const Json& own : options.value(student_tasks_key, alone)) {
+  for (const Json& own : TaskMixture::is_listed_in(options) ? options[TaskMixture::key] : alone) {
     if (!own.contains("task") || !own["task"].is_string()) continue;
     if (names.emplace_back(own["task"]) == task) kept.push_back(own);
   }
   if (kept.empty())
     throw InputError(fmt::format("{}: {}", file.source, unknown_name("task", task, names)));
-  if (options.contains(student_tasks_key)) file.description["options"][student_tasks_key] = kept;
+  if (TaskMixture::is_listed_in(options)) file.description["options"][TaskMixture::key] = kept;
   file.description["task"] = task;
 }
 
 TensorFile read_policy(const Catalog& catalog, const std::string& policy) {
   namespace fs = std::filesystem;
-  if (constexpr std::string_view suffix = ":student";
-      policy.ends_with(suffix) && !fs::exists(policy)) {
-    const std::string task = policy.substr(0, policy.size() - suffix.size());
-    const Path file = catalog.data_directory(Env::kind, task) / "student.safetensors";
-    if (!fs::exists(file))
-      throw InputError(fmt::format("task '{}' ships no student; distill one", task));
-    TensorFile student = TensorFile::read(file, policy_format);
-    keep_task(student, task);
-    return student;
+  if (const std::size_t colon = policy.find(':');
+      colon != std::string::npos && policy.find('/') == std::string::npos && !fs::exists(policy)) {
+    const std::string task = policy.substr(0, colon);
+    const std::string name = policy.substr(colon + 1);
+    const Path file = catalog.data_directory(Env::kind, task) / (name + ".safetensors");
+    if (!fs::exists(file)) throw InputError(fmt::format("task '{}' ships no {}", task, name));
+    TensorFile other = TensorFile::read(file, policy_format);
+    keep_task(other, task);
+    return other;
   }
   const bool shipped = catalog.has(Env::kind, policy);
   Path file = policy;
@@ -140,7 +142,7 @@ std::shared_ptr<Policy> make_policy(const Catalog& catalog, const TensorFile& fi
                                     const Layout& observations, int action_size) {
   require_same(file, "observations", describe(observations));
   return catalog.make<Policy>(entry(file, "policy", Json::value_t::string),
-                              {file, observations, action_size});
+                              {file, observations, action_size, &catalog});
 }
 
 Layout observations_of(const TensorFile& file) {

@@ -8,7 +8,6 @@
 #include <deft/trainer.hpp>
 #include <deft/training.hpp>
 
-#include "option_keys.hpp"
 #include "run_folder.hpp"
 #include "run_inputs.hpp"
 #include "run_log.hpp"
@@ -68,17 +67,18 @@ class Run {
         log_(task_, progress_) {
     if (ranks_.size() > 1 && !trainer_->joins_ranks())
       throw InputError(fmt::format("trainer '{}' runs in one process only", record_.trainer));
+    if (checkpoint != nullptr) trainer_->restore(*checkpoint);
     task_.reject_unknown_options();
     if (!catalog.has(Physics::kind, schedule_.selection_physics)) {
       task_.options().section("run").fail(
           "selection_physics",
           unknown_name("physics", schedule_.selection_physics, catalog.names(Physics::kind)));
     }
-    if (checkpoint != nullptr) trainer_->restore(*checkpoint);
     batch_ = make_batch();
 
-    RunInputs inputs(catalog);
-    const Json before = std::exchange(record_.options, inputs.add_all(task_.options().json()));
+    InputCopies inputs;
+    const Json before =
+        std::exchange(record_.options, keep_inputs(catalog, task_.options().json(), inputs));
     record_.put_terms(record_.options["run"]);
     record_gains();
     const bool changed = checkpoint != nullptr && take_changes(before);
@@ -86,7 +86,7 @@ class Run {
     // The folder is touched only once every input has been accepted.
     folder_ = std::make_unique<RunFolder>(
         catalog,
-        checkpoint != nullptr ? settings.resume : RunFolder::claim(settings.out, record_.task),
+        checkpoint != nullptr ? settings.resume : claim_run_folder(settings.out, record_.task),
         record_.steps);
     if (record_.progress() >= 1) return;
     inputs.write(folder_->path());
@@ -150,8 +150,10 @@ class Run {
     for (const char* section : {"rewards", "reward_options", "solver"}) drop(section);
     if (keys.empty()) return false;
     record_.best_score = nullptr;
-    if (std::ranges::count(keys, "demos") + std::ranges::count(keys, "robot") > 0)
-      record_.restart = {record_.seconds, record_.steps};
+    for (const InputKind::Option& input : input_options(catalog_)) {
+      if (std::ranges::count(keys, input.key) > 0)
+        record_.restart = {record_.seconds, record_.steps};
+    }
     return true;
   }
 
@@ -281,7 +283,7 @@ class Run {
     write_json(folder_->path() / "options.json", recipe);
     TensorFile file{.format = checkpoint_format, .description = {{"run", record_.describe()}}};
     trainer_->save(file);
-    file.write(RunFolder::checkpoint_in(folder_->path()));
+    file.write(checkpoint_in(folder_->path()));
   }
 
   const Catalog& catalog_;
@@ -304,8 +306,7 @@ TrainingResult train(const Catalog& catalog, const TrainingSettings& settings) {
   if (settings.resume.empty())
     return Run(catalog, settings, plan_run(catalog, settings, nullptr), nullptr).finish();
   RunFolder::check_resumable(settings.resume);
-  const TensorFile checkpoint =
-      TensorFile::read(RunFolder::checkpoint_in(settings.resume), checkpoint_format);
+  const TensorFile checkpoint = TensorFile::read(checkpoint_in(settings.resume), checkpoint_format);
   return Run(catalog, settings, plan_run(catalog, settings, &checkpoint), &checkpoint).finish();
 }
 

@@ -6,17 +6,6 @@
 #include <nlohmann/json.hpp>
 
 namespace deft::testing {
-namespace {
-
-std::unique_ptr<Env> env_for(const Task& task, int scene) {
-  if (scene < 0 || scene >= task.prototype().scene_count())
-    throw InputError(fmt::format("task '{}' has no scene {}", task.name(), scene));
-  std::unique_ptr<Env> env = task.prototype().clone();
-  env->select_scene(scene);
-  return env;
-}
-
-}  // namespace
 
 Simulation::Simulation(const Catalog& catalog, Scene description, const std::string& backend,
                        const Options& options)
@@ -80,15 +69,14 @@ float reward(const Catalog& catalog, const std::string& name, const Scene& scene
 }
 
 Episode::Episode(const Task& task, std::uint64_t seed, const std::string& backend, int scene)
-    : task_(task), env_(env_for(task, scene)), simulation_(task.catalog(), env_->scene(), backend) {
+    : task_(task), runner_(task, scene), simulation_(task.catalog(), runner_.scene(), backend) {
   restart(seed);
 }
 
 void Episode::restart(std::uint64_t seed) {
-  random_ = Random(seed);
-  start_episode(*env_, state(), simulation_.dynamics, random_);
+  runner_.start(Random(seed), state(), simulation_.targets);
+  simulation_.dynamics = runner_.dynamics();
   simulation_.start();
-  targets_at(scene().robot, state().joint_positions, simulation_.targets);
 }
 
 Outcome Episode::step(std::vector<float> action) {
@@ -96,24 +84,21 @@ Outcome Episode::step(std::vector<float> action) {
   if (std::ssize(action) != task_.action_size())
     throw InputError(
         fmt::format("expected {} actions, got {}", task_.action_size(), action.size()));
-  env_->act(action, state(), simulation_.targets);
+  runner_.act(action, state(), simulation_.targets);
   simulation_.step();
-  return env_->advance(state(), random_);
+  return runner_.advance(state());
 }
 
 Outcome Episode::judge() {
   std::vector<Contact> contacts = state().contacts;
   simulation_.start();
   state().contacts = std::move(contacts);
-  return env_->advance(state(), random_);
+  return runner_.advance(state());
 }
 
 std::vector<float> Episode::observations() const {
   std::vector<float> values(task_.critic().size());
-  Recorder recorder(values);
-  env_->observe(simulation_.state, recorder);
-  env_->observe_privileged(simulation_.state, recorder);
-  recorder.finish();
+  runner_.observe(simulation_.state, values, /*privileged=*/true);
   return values;
 }
 
@@ -127,13 +112,14 @@ std::vector<float> Episode::observation(const std::string& field) const {
 std::map<std::string, float> Episode::rewards() const {
   Layout terms;
   Recorder learner(terms);
-  env_->reward(simulation_.state, learner);
+  runner_.env().reward(simulation_.state, learner);
   std::vector<float> values(task_.recorded_term_count());
-  Recorder recorder(values);
-  env_->reward(simulation_.state, recorder);
-  recorder.finish();
+  runner_.record_rewards(simulation_.state, values);
   std::map<std::string, float> named;
-  for (std::size_t index = 0; const Field& term : terms.fields) named[term.name] += values[index++];
+  for (std::size_t index = 0; const Field& term : terms.fields) {
+    named[term.name] += values[index];
+    ++index;
+  }
   return named;
 }
 

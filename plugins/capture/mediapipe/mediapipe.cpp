@@ -1,5 +1,6 @@
 // MediaPipe's hand models, run by OpenCV. A palm detector finds hands, and a second network follows
 // each from frame to frame. The crops' proportions are those that the networks were trained on.
+#include <cstdlib>
 #include <deft/error.hpp>
 #include <deft/services/capture.hpp>
 #include <opencv2/dnn.hpp>
@@ -11,7 +12,8 @@ namespace {
 constexpr int palm_side = 192;
 constexpr int landmark_side = 224;
 constexpr float least_score = 0.5F;
-constexpr int frames_between_searches = 5;  // For a second hand.
+/// A search costs more than all else in a frame. These are for a first hand, and for a second.
+constexpr std::array frames_between_searches{2, 6};
 /// Where the full palm detector lies in the package's file of packed assets.
 constexpr std::size_t palm_start = 11;
 constexpr std::size_t palm_end = 2'341'291;
@@ -66,11 +68,31 @@ Pixel anchor(int index) {
   return (Pixel(cell % cells, cell / cells).array() + 0.5F) * palm_side / cells;
 }
 
-/// OpenVINO runs these networks eight times as fast as OpenCV's own layers.
+/// OpenVINO runs these networks several times as fast as OpenCV's own layers.
 cv::dnn::Net on_openvino(cv::dnn::Net network) {
   network.setPreferableBackend(cv::dnn::DNN_BACKEND_INFERENCE_ENGINE);
   return network;
 }
+
+/// Where it can, OpenVINO computes in bfloat16, which moves keypoints by a millimetre. OpenCV
+/// passes no option to it, so while this lives, its kernel library is told of no such instructions.
+/// That reads the variable once, as the first network runs; LibTorch's own copy must not see it.
+class WithoutBfloat16 {
+ public:
+  WithoutBfloat16() : was_unset_(std::getenv(variable) == nullptr) {
+    if (was_unset_) setenv(variable, "AVX512_CORE", 0);
+  }
+  WithoutBfloat16(const WithoutBfloat16&) = delete;
+  WithoutBfloat16& operator=(const WithoutBfloat16&) = delete;
+  ~WithoutBfloat16() {
+    if (was_unset_) unsetenv(variable);
+  }
+
+ private:
+  static constexpr const char* variable = "ONEDNN_MAX_CPU_ISA";
+
+  bool was_unset_;
+};
 
 /// OpenCV hands a dense layer to OpenVINO without its bias, so the last layers are applied here.
 class DenseLayer {
@@ -108,6 +130,7 @@ class MediaPipe : public HandEstimator {
     if (assets.size() < palm_end)
       throw InputError(packed.string() + ": it is cut short; delete its folder and fetch it again");
     cv::setNumThreads(1);  // Its idle threads spin, and would take a core from the tracker.
+    const WithoutBfloat16 precision;
     palms_ = on_openvino(cv::dnn::readNetFromTFLite(&assets[palm_start], palm_end - palm_start,
                                                     cv::dnn::ENGINE_CLASSIC));
     landmarks_ =
@@ -116,6 +139,7 @@ class MediaPipe : public HandEstimator {
     points_ = {landmarks_, "Identity_3"};
     presence_ = {landmarks_, "model_1/model/conv_handflag"};
     rightness_ = {landmarks_, "model_1/model/conv_handedness"};
+    find_palms(cv::Mat::zeros(palm_side, palm_side, CV_8UC3));
   }
 
   std::vector<HandSighting> find(const VideoFrame& frame) override {
@@ -124,7 +148,9 @@ class MediaPipe : public HandEstimator {
     std::vector<HandSighting> hands;
     const std::vector<Crop> earlier = std::exchange(followed_, {});
     for (const Crop& crop : earlier) look(image, crop, hands);
-    if (hands.empty() || (hands.size() == 1 && ++since_search_ >= frames_between_searches)) {
+    ++since_search_;
+    const bool just_lost = hands.empty() && !earlier.empty();
+    if (just_lost || (hands.size() < 2 && since_search_ >= frames_between_searches[hands.size()])) {
       since_search_ = 0;
       for (const Crop& crop : find_palms(image)) {
         if (hands.size() < 2 && !is_followed(crop)) look(image, crop, hands);
@@ -193,7 +219,7 @@ class MediaPipe : public HandEstimator {
   cv::dnn::Net palms_, landmarks_;
   DenseLayer pixels_, points_, presence_, rightness_;
   std::vector<Crop> followed_;
-  int since_search_ = frames_between_searches;
+  int since_search_ = frames_between_searches.back();
 };
 
 }  // namespace

@@ -77,7 +77,7 @@ void PoseEquations::add(const Evidence& evidence, const Pinhole& camera, const P
     const Vec3 point = pose * match.edge.point;
     const float error = match.miss(camera, pose);
     const bool maybe_hidden = match.beside_hand && error > 0;
-    add_row(point, camera.slope(point).transpose() * match.edge.normal, error,
+    add_row(point, camera.jacobian(point).transpose() * match.edge.normal, error,
             evidence.edge_weight *
                 robust_weight(error, maybe_hidden ? 1 : tolerance * match.deviation) /
                 square(match.deviation * (match.beside_hand ? 1.5F : 1)));
@@ -92,7 +92,7 @@ void PoseEquations::add(const Evidence& evidence, const Pinhole& camera, const P
   for (const PointMatch& match : evidence.points) {
     const Vec3 point = pose * match.point;
     const Pixel error = match.miss(camera, pose);
-    const Eigen::Matrix<float, 2, 3> rows = match.whitening * camera.slope(point);
+    const Eigen::Matrix<float, 2, 3> rows = match.whitening * camera.jacobian(point);
     for (const int axis : {0, 1})
       add_row(point, rows.row(axis), error[axis], robust_weight(error.norm(), tolerance));
   }

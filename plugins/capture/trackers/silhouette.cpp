@@ -186,7 +186,7 @@ ObjectSighting Silhouette::search(const Picture& picture, const Pose& last) cons
   for (const Pixel& pixel : blob) center += pixel / static_cast<float>(blob.size());
 
   ObjectSighting best{last, 0};
-  const auto merit = [&](const ObjectSighting& seen) {
+  const auto quality = [&](const ObjectSighting& seen) {
     return seen.confidence -
            cost_per_turn * seen.pose.orientation.angularDistance(last.orientation);
   };
@@ -198,7 +198,7 @@ ObjectSighting Silhouette::search(const Picture& picture, const Pose& last) cons
                                  last.orientation};
     pose.position *= Outline(model_, camera, pose).size / size;
     const ObjectSighting seen = align(picture, align(picture, pose, rough_slack).pose, 1);
-    if (seen.confidence > least_confirmed && merit(seen) > merit(best)) best = seen;
+    if (seen.confidence > least_confirmed && quality(seen) > quality(best)) best = seen;
   }
   return best;
 }

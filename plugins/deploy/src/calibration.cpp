@@ -1,6 +1,6 @@
 #include <fmt/format.h>
 
-#include <deft/kinematics.hpp>
+#include <deft/services/arm.hpp>
 #include <deft/services/calibration.hpp>
 #include <deft/services/number_table.hpp>
 #include <deft/threads.hpp>
@@ -70,19 +70,6 @@ Series read_angles(const NumberTable& table, const Joint& joint, const char* end
   return angles;
 }
 
-/// What a joint accelerates while the others stand still.
-double inertia_at(const Robot& robot, const std::vector<float>& positions, int joint) {
-  const std::vector<Pose> poses = link_poses(robot, positions);
-  double total = robot.joints[joint].armature;
-  for (int link = 0; link < std::ssize(robot.links); ++link) {
-    const Inertia body = robot.links[link].inertia.moved(poses[link]);
-    const Eigen::Vector<float, 6> motion = jacobian(robot, poses, link, body.center).col(joint);
-    total += body.mass * motion.head<3>().squaredNorm() +
-             motion.tail<3>().dot(body.tensor * motion.tail<3>());
-  }
-  return total;
-}
-
 SweepLog read_log(const ArmRig& rig, const Path& file) {
   const NumberTable table(file);
   SweepLog log{read_times(table, file)};
@@ -97,11 +84,12 @@ SweepLog read_log(const ArmRig& rig, const Path& file) {
   if (log.joints.empty())
     throw InputError(
         fmt::format("{}: no joint's target moves {} rad", file.string(), least_travel));
+  const std::vector<Pose> poses = link_poses(rig.robot, mean_pose);
   for (SweptJoint& swept : log.joints) {
     const Actuator& servo = rig.servo(swept.column);
     const Joint& joint = rig.joint(swept.column);
     swept.model = {servo.kp,      servo.kd,
-                   servo.effort,  inertia_at(rig.robot, mean_pose, servo.joint),
+                   servo.effort,  joint.armature + carried_inertia(rig.robot, poses, servo.joint),
                    joint.damping, joint.friction};
   }
   return log;
@@ -146,8 +134,9 @@ Json agreement(const ServoModel& model, const JointLog& log) {
 
 }  // namespace
 
-Json calibrate_arm(const Catalog& catalog, const std::string& robot, const Path& log) {
-  const ArmRig rig(catalog, robot);
+Json calibrate_arm(const Catalog& catalog, const std::string& robot, const Path& log,
+                   const std::vector<std::string>& settings) {
+  const ArmRig rig(catalog, robot, settings);
   const SweepLog logged = read_log(rig, log);
   const Explanation best = explain(logged);
   Json joints = Json::object();
@@ -171,7 +160,9 @@ Json calibrate_arm(const Catalog& catalog, const std::string& robot, const Path&
                     {"before", agreement(joint.model, motion)},
                     {"after", agreement(fitted, motion)}};
   }
-  return {{"robot", robot}, {"joints", joints}, {"set", "damping=" + damping.dump()}};
+  return {{"robot", robot == "auto" ? rig.robot.name : robot},
+          {"joints", joints},
+          {"set", "damping=" + damping.dump()}};
 }
 
 }  // namespace deft

@@ -62,14 +62,17 @@ Controller::Controller(const Catalog& catalog, const std::string& policy,
                        const ControllerSettings& settings)
     : settings_(settings),
       student_(load_student(catalog, policy, settings)),
-      env_(student_.task().prototype().clone()),
+      runner_(student_.task()),
       limiter_(scene().robot, settings.safety),
-      parts_(new Parts{{scene().robot, settings.safety.ramp_speed}, DepthCamera(camera_options())}),
+      parts_(new Parts{{scene(), settings.safety.ramp_speed}, DepthCamera(camera_options())}),
       observation_(1, student_.task().actor().size()),
       action_(1, student_.task().action_size()),
       wanted_(scene().robot.actuators.size()),
       positions_(wanted_.size()),
       speeds_(wanted_.size()) {
+  if (find_env<Deployable>(runner_.env()) == nullptr)
+    throw InputError(
+        fmt::format("task '{}' cannot read a real robot's sensors", student_.task().name()));
   reset();
 }
 
@@ -81,9 +84,7 @@ Options Controller::camera_options() const {
 }
 
 void Controller::reset() {
-  Dynamics unused;
-  random_ = Random(settings_.seed);
-  start_episode(*env_, start_, unused, random_);
+  runner_.start(Random(settings_.seed), start_, wanted_);
   state_ = start_;
   phase_ = Phase::homing;
   just_reset_ = true;
@@ -257,20 +258,20 @@ Controller::Hold Controller::decide(const RobotReport& report) {
                     "the depth image is not in metres; millimetres go in depth_millimetres");
   }
   update_links(scene().robot, state_);
-  if (!env_->sense(state_, readings))
+  if (!find_env<Deployable>(runner_.env())->sense(state_, readings))
     return hold_for(Hold::blind, "too few pixels of the depth image have a return");
-  if (steps_ > 0 && env_->advance(state_, random_) != Outcome::running) {
+  if (steps_ > 0 && runner_.advance(state_) != Outcome::running) {
     phase_ = Phase::finished;
     return Hold::none;
   }
   if (steps_ % student_.task().decision_interval() == 0) {
-    Recorder recorder({observation_.data(), static_cast<std::size_t>(observation_.size())});
-    env_->observe(state_, recorder);
+    runner_.observe(state_, {observation_.data(), static_cast<std::size_t>(observation_.size())},
+                    /*privileged=*/false);
     student_.policy().act(observation_, action_);
   }
   ++steps_;
   if (!action_.allFinite()) return hold_for(Hold::not_finite, "the student's action is not finite");
-  env_->act({action_.data(), static_cast<std::size_t>(action_.size())}, state_, asked_);
+  runner_.act({action_.data(), static_cast<std::size_t>(action_.size())}, state_, asked_);
   const float share = ramp(static_cast<float>(steps_), 0, fade_in_steps);
   for (std::size_t servo = 0; const Actuator& actuator : scene().robot.actuators) {
     wanted_[servo] = std::lerp(start_.joint_positions[actuator.joint], asked_[servo],

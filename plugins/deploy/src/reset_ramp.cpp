@@ -1,6 +1,7 @@
 #include "reset_ramp.hpp"
 
-#include <deft/services/reference.hpp>
+#include <deft/services/arm.hpp>
+#include <deft/services/workcell.hpp>
 
 namespace deft {
 namespace {
@@ -14,11 +15,11 @@ constexpr float arrival = 1e-6F;  // rad
 
 }  // namespace
 
-ResetRamp::ResetRamp(const Robot& robot, float speed)
-    : robot_(robot),
-      clearance_(robot, workcell::table_height),
+ResetRamp::ResetRamp(const Scene& scene, float speed)
+    : robot_(scene.robot),
+      clearance_(robot_, workcell::table_top(scene)),
       speed_(speed),
-      wanted_(robot.actuators.size()) {}
+      wanted_(robot_.actuators.size()) {}
 
 std::string ResetRamp::plan(const Limiter& limiter, std::vector<float> goal) {
   const std::vector<float> here(limiter.targets().begin(), limiter.targets().end());
@@ -33,10 +34,19 @@ std::string ResetRamp::plan(const Limiter& limiter, std::vector<float> goal) {
     if (!limiter.in_arm(servo)) arm_home[servo] = here[servo];
   }
 
+  std::vector<float> above = raised(goal);
+  limiter.clamp(above);
+
   std::string first_cause;
-  for (const auto& route : {std::vector{here, home, goal}, {here, arm_home, goal}, {here, goal}}) {
+  for (const auto& route : {std::vector{here, home, goal},
+                            {here, arm_home, goal},
+                            {here, goal},
+                            {here, home, above, goal},
+                            {here, arm_home, above, goal}}) {
     // Only the robot's own place and the demo's start are excused for being near something.
-    std::string cause = route.size() > 2 ? clearance_.along(route[1], route[1]) : "";
+    std::string cause;
+    for (std::size_t stop = 1; cause.empty() && stop + 1 < route.size(); ++stop)
+      cause = clearance_.at(route[stop]);
     for (std::size_t leg = 0; cause.empty() && leg + 1 < route.size(); ++leg)
       cause = clearance_.between(route[leg], route[leg + 1]);
     if (cause.empty()) {
@@ -49,6 +59,17 @@ std::string ResetRamp::plan(const Limiter& limiter, std::vector<float> goal) {
   return first_cause;
 }
 
+std::vector<float> ResetRamp::raised(std::vector<float> pose) const {
+  constexpr float lift = 0.15F;  // m: more than a hand sweeps below its wrist as it turns.
+  constexpr int iterations = 30;
+  const Arm arm(robot_);
+  Eigen::Map<Arm::Joints> own(pose.data(), arm.size());
+  Arm::Joints joints = own;
+  arm.reach(joints, Pose{{0, 0, lift}} * arm.wrist(joints), own, iterations);
+  own = joints;
+  return pose;
+}
+
 void ResetRamp::begin_leg(std::size_t leg) {
   float furthest = 0;
   for (std::size_t servo = 0; servo < wanted_.size(); ++servo)
@@ -58,8 +79,8 @@ void ResetRamp::begin_leg(std::size_t leg) {
   elapsed_ = 0;
 }
 
-ResetRamp::Stage ResetRamp::follow(Limiter& limiter, const Limiter::Measured& measured,
-                                   float seconds) {
+ResetRamp::Leg ResetRamp::follow(Limiter& limiter, const Limiter::Measured& measured,
+                                 float seconds) {
   const std::vector<float>& end = waypoints_[leg_ + 1];
   const float done = ramp(elapsed_ + seconds, 0, leg_seconds_);
   for (std::size_t servo = 0; servo < wanted_.size(); ++servo)
@@ -70,9 +91,9 @@ ResetRamp::Stage ResetRamp::follow(Limiter& limiter, const Limiter::Measured& me
   if (!on_last_leg()) {
     if (done == 1 && limiter.arm_lag() < arrival) begin_leg(leg_ + 1);
   } else if (elapsed_ > leg_seconds_ + settling && std::ranges::equal(limiter.targets(), end)) {
-    return Stage::arrived;
+    return Leg::arrived;
   }
-  return on_last_leg() ? Stage::approaching : Stage::homing;
+  return on_last_leg() || leg_ > 0 ? Leg::approaching : Leg::homing;
 }
 
 }  // namespace deft

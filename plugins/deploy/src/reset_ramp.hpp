@@ -1,20 +1,21 @@
 #pragma once
 
+#include <deft/scene.hpp>
+#include <deft/services/clearance.hpp>
 #include <deft/services/safety.hpp>
 #include <string>
 #include <vector>
 
-#include "clearance.hpp"
-
 namespace deft {
 
-/// The way to a demo's start: straight in joint space, through the rest pose where that is safe.
+/// The way to a demo's start: straight in joint space, through the rest pose where that is safe,
+/// and down from above the start where the table is otherwise in the way.
 class ResetRamp {
  public:
-  enum class Stage : unsigned char { homing, approaching, arrived };
+  enum class Leg : unsigned char { homing, approaching, arrived };
 
-  /// `robot` stands in the workcell, and must outlive the ramp. `speed` is the peak, per second.
-  ResetRamp(const Robot& robot, float speed);
+  /// `scene` is a workcell's, and must outlive the ramp. `speed` is the peak, per second.
+  ResetRamp(const Scene& scene, float speed);
 
   void forget_route() { waypoints_.clear(); }
   [[nodiscard]] bool has_route() const { return !waypoints_.empty(); }
@@ -25,10 +26,12 @@ class ResetRamp {
   /// From the limiter's targets. Returns why there is no safe route; empty if there is one.
   std::string plan(const Limiter& limiter, std::vector<float> goal);
   /// Moves the limiter's targets along the route.
-  Stage follow(Limiter& limiter, const Limiter::Measured& measured, float seconds);
+  Leg follow(Limiter& limiter, const Limiter::Measured& measured, float seconds);
 
  private:
   [[nodiscard]] bool on_last_leg() const { return leg_ + 2 == waypoints_.size(); }
+  /// The same pose of the hand, higher up.
+  [[nodiscard]] std::vector<float> raised(std::vector<float> pose) const;
   void begin_leg(std::size_t leg);
 
   const Robot& robot_;

@@ -22,7 +22,11 @@ StandIn::StandIn(const Catalog& catalog, const Controller& controller, const std
   std::ranges::transform(scene_.robot.joints, state_.joint_positions.begin(), &Joint::rest);
   std::ranges::fill(state_.joint_velocities, 0);
   update_links(scene_.robot, state_);
-  const Vec3 table_corner(0.55F, 0.65F, 0);
+  const Object& table = scene_.objects[workcell::table];
+  const Vec3 to_corner(0.69F, 0.72F,
+                       0);  // From the work area, in shares of the table's half sides.
+  const Vec3 table_corner =
+      table.pose.orientation * to_corner.cwiseProduct(table.shapes.front().half_extents);
   for (BodyState& body : std::span(state_.objects).subspan(workcell::object))
     body.pose.position += table_corner;
   physics_->reset(0, state_, Dynamics(scene_));

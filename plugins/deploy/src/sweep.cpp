@@ -5,10 +5,10 @@
 #include <boost/algorithm/string/split.hpp>
 #include <deft/kinematics.hpp>
 #include <deft/services/calibration.hpp>
+#include <deft/services/clearance.hpp>
 #include <optional>
 
 #include "arm_rig.hpp"
-#include "clearance.hpp"
 
 namespace deft {
 namespace {
@@ -64,13 +64,13 @@ std::optional<std::vector<float>> find_safe_center(const ArmRig& rig, const Clea
   return std::nullopt;
 }
 
-void require_safe(const ArmRig& rig, const std::string& name, const std::vector<float>& center) {
-  const Clearance clearance(rig.robot, 0);
+void require_safe(const ArmRig& rig, const std::vector<float>& center) {
+  const Clearance clearance(rig.robot, rig.table_height);
   const std::string cause = hazard(rig, clearance, center);
   if (cause.empty()) return;
   const auto safe = find_safe_center(rig, clearance, center);
   throw InputError(fmt::format(
-      "robot '{}': in a sweep about {:.3g}, {}; {}", name, fmt::join(center, ","), cause,
+      "robot '{}': in a sweep about {:.3g}, {}; {}", rig.robot.name, fmt::join(center, ","), cause,
       safe ? fmt::format("give another pose, such as --about={:.1f}", fmt::join(*safe, ","))
            : "no safe pose was found"));
 }
@@ -95,17 +95,17 @@ bool is_sweep(std::string_view bytes) {
 }  // namespace
 
 Json write_sweep(const Catalog& catalog, const std::string& robot, const Path& out,
-                 const std::vector<float>& about) {
+                 const std::vector<float>& about, const std::vector<std::string>& settings) {
   check_output(out, {".csv"}, is_sweep);
-  const ArmRig rig(catalog, robot);
+  const ArmRig rig(catalog, robot, settings);
   std::vector<float> center = about;
   for (int column = 0; about.empty() && column < rig.size(); ++column)
     center.push_back(rig.joint(column).rest);
   if (std::ssize(center) != rig.size()) {
     throw InputError(fmt::format("robot '{}' has {} arm joints, but --about has {} positions",
-                                 robot, rig.size(), center.size()));
+                                 rig.robot.name, rig.size(), center.size()));
   }
-  require_safe(rig, robot, center);
+  require_safe(rig, center);
 
   std::string text = "time_s";
   for (int column = 0; column < rig.size(); ++column)

@@ -52,11 +52,12 @@ Articulation::Articulation(const Scene& scene, const Mechanism& mechanism)
     const Joint& joint = scene.robot.joints[index];
     const auto setup = joint.type == JointType::revolute ? &btMultiBody::setupRevolute
                                                          : &btMultiBody::setupPrismatic;
-    (body_.*setup)(index++, std::max(body.inertia.mass, least_inertia),
+    (body_.*setup)(index, std::max(body.inertia.mass, least_inertia),
                    to_bullet(Vec3(moments.cwiseMax(least_inertia))), body.parent,
                    (pivot * to_bullet(inertial)).getRotation().inverse(),
                    to_principal * to_bullet(joint.axis).normalized(), pivot.getOrigin(),
                    to_principal * to_bullet(inertial.position), /*disableParentCollision=*/true);
+    ++index;
   }
   body_.finalizeMultiDof();
   body_.setMaxCoordinateVelocity(BT_LARGE_FLOAT);
@@ -73,8 +74,9 @@ Articulation::Articulation(const Scene& scene, const Mechanism& mechanism)
 void Articulation::reset(const State& start, const Dynamics& dynamics) {
   for (int index = 0; const Mechanism::Body& body : mechanism_.bodies) {
     const int leader = mechanism_.dofs[body.dof].joint;
-    body_.setJointPos(index++, double{body.ratio} * start.joint_positions[leader] + body.offset);
+    body_.setJointPos(index, double{body.ratio} * start.joint_positions[leader] + body.offset);
     speeds_[body.dof] = start.joint_velocities[leader];
+    ++index;
   }
   set_joint_speeds();
   body_.place_links();
@@ -82,8 +84,10 @@ void Articulation::reset(const State& start, const Dynamics& dynamics) {
 }
 
 void Articulation::set_joint_speeds() {
-  for (int index = 0; const Mechanism::Body& body : mechanism_.bodies)
-    body_.setJointVel(index++, body.ratio * speeds_[body.dof]);
+  for (int index = 0; const Mechanism::Body& body : mechanism_.bodies) {
+    body_.setJointVel(index, body.ratio * speeds_[body.dof]);
+    ++index;
+  }
 }
 
 btTransform Articulation::frame(int body) const {
@@ -133,7 +137,8 @@ void Articulation::move_freely(std::span<const float> targets) {
   for (int column = 0; const Mechanism::Body& body : mechanism_.bodies) {
     impulse_[body.dof] += body.ratio * joint_mass_.col(column).dot(joint_change_);
     for (int row = 0; const Mechanism::Body& other : mechanism_.bodies) {
-      dof_mass_(other.dof, body.dof) += other.ratio * body.ratio * joint_mass_(row++, column);
+      dof_mass_(other.dof, body.dof) += other.ratio * body.ratio * joint_mass_(row, column);
+      ++row;
     }
     ++column;
   }

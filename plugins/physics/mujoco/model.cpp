@@ -133,8 +133,9 @@ class Builder {
       mjs_setName(joint->element, robot.joints[index].name.c_str());
       joint->type = robot.joints[index].type == JointType::revolute ? mjJNT_HINGE : mjJNT_SLIDE;
       copy(robot.joints[index].axis, joint->axis);
-      if (const Mechanism::Dof& dof = mechanism_.dofs[source.dof]; dof.joint == index++)
+      if (const Mechanism::Dof& dof = mechanism_.dofs[source.dof]; dof.joint == index)
         constrain(*joint, dof);
+      ++index;
     }
     for (const auto& [follower, leader, ratio, offset] : robot.couplings) {
       mjsEquality* equality = mjs_addEquality(spec_.get(), nullptr);
@@ -148,7 +149,8 @@ class Builder {
       equality->solimp[0] = equality->solimp[1] = 0.9999;  // A light follower would otherwise lag.
     }
     for (int link = 0; const auto& [body, pose] : mechanism_.mounts) {
-      add_geoms(body < 0 ? world_ : bodies_[body], Part::of_link(link++), pose);
+      add_geoms(body < 0 ? world_ : bodies_[body], Part::of_link(link), pose);
+      ++link;
     }
   }
 
@@ -177,7 +179,8 @@ class Builder {
           geoms_[{-1, index}].back().foot = object.solid->is_foot(hull);
         }
       }
-      add_geoms(body, Part::of_object(index++), {});
+      add_geoms(body, Part::of_object(index), {});
+      ++index;
     }
   }
 

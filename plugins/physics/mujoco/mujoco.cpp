@@ -51,7 +51,8 @@ class World {
     for (int joint = 0; const Mechanism::Body& body : mechanism_.bodies) {
       const int leader = mechanism_.dofs[body.dof].joint;
       position(joint) = body.ratio * start.joint_positions[leader] + body.offset;
-      speed(joint++) = body.ratio * start.joint_velocities[leader];
+      speed(joint) = body.ratio * start.joint_velocities[leader];
+      ++joint;
     }
     each_free_object([&](std::size_t index, std::ptrdiff_t, double* pose, double* velocity) {
       const auto& [at, linear, angular] = start.objects[index];

@@ -130,19 +130,19 @@ class ShapeTest {
         largest(abs(center) - abs(reach) - Vector::all(target_.shape.half_extents)) < core_reach();
     if (none(near)) return;
     const GridSegment segment(*target_.mesh, center, reach);
-    const Sounding middle = segment.sound(Real(0));
-    const auto offer_at = [&](Mask where, const Sounding& sounding, int id) {
-      offer_local(where, center + reach * sounding.t, sounding.distance, feature(4 * index + id));
+    const SdfSample middle = segment.sample_at(Real(0));
+    const auto offer_at = [&](Mask where, const SdfSample& sample, int id) {
+      offer_local(where, center + reach * sample.t, sample.distance, feature(4 * index + id));
     };
     if (probe_.dimensions == 0) return offer_at(near, middle, 0);
     near &= middle.distance.length - segment.half_length() < core_reach();
     if (none(near)) return;
 
-    const Sounding first = segment.sound(Real(-1));
-    const Sounding last = segment.sound(Real(1));
+    const SdfSample first = segment.sample_at(Real(-1));
+    const SdfSample last = segment.sample_at(Real(1));
     offer_at(near, first, 0);
     offer_at(near, last, 1);
-    const auto offer_dip = [&](const Sounding& low, const Sounding& high, int id) {
+    const auto offer_dip = [&](const SdfSample& low, const SdfSample& high, int id) {
       if (const Mask dips = near & segment.dips_between(low, high, core_reach()); any(dips))
         offer_at(dips, segment.lowest_between(low, high), id);
     };
@@ -165,12 +165,15 @@ class ShapeTest {
     const Axes probe_axes = target_at_.axes.to_local(probe_at_.axes);
     for (int index = 0; const auto& [edge_center, axis] : probe_.edges) {
       edge_against_mesh(near, probe_center + probe_axes * edge_center,
-                        probe_axes.column[axis] * Real(half[axis]), index++);
+                        probe_axes.column[axis] * Real(half[axis]), index);
+      ++index;
     }
     const Axes face = probe_axes * face_towards(target_center, Vector::all(half));
     for (int index = features - footprint_size;
-         const Vector& point : footprint(*target_.mesh, face))
-      corner_against_probe(near, target_center + target_axes * point, feature(index++));
+         const Vector& point : footprint(*target_.mesh, face)) {
+      corner_against_probe(near, target_center + target_axes * point, feature(index));
+      ++index;
+    }
   }
 
   void box_against_box(Mask near, const Vector& offset) {
@@ -185,14 +188,17 @@ class ShapeTest {
     near &= face_separation(target_half, probe_center, probe_axes, probe_half) < core_reach();
     if (none(near)) return;
 
-    for (int index = features / 2; const Vec3& corner : target_.corners)
-      corner_against_probe(near, target_center + target_axes * corner, feature(index++));
+    for (int index = features / 2; const Vec3& corner : target_.corners) {
+      corner_against_probe(near, target_center + target_axes * corner, feature(index));
+      ++index;
+    }
     for (int index = 0; const auto& [edge_center, axis] : probe_.edges) {
       const Vector center = probe_center + probe_axes * edge_center;
       const Vector reach = probe_axes.column[axis] * Real(probe_half[axis]);
       const Vector nearest = center + reach * nearest_on_segment(-center, reach);
       edge_against_box(near & (dot(nearest, nearest) < square(target_.bound + core_reach())),
-                       center, reach, index++);
+                       center, reach, index);
+      ++index;
     }
   }
 

@@ -50,8 +50,9 @@ inline void place_frames(const Plan& plan, const Block& block, Workspace& work) 
 
 inline void place_fixtures(const Plan& plan, const Block& block, Workspace& work) {
   for (int index = plan.world_frame() + 1; const FixtureState& fixture : block.fixtures) {
-    work.frames[index++] = {fixture.orientation, fixture.orientation.axes(), fixture.position,
-                            Spatial::zero(), Spatial::zero()};
+    work.frames[index] = {fixture.orientation, fixture.orientation.axes(), fixture.position,
+                          Spatial::zero(), Spatial::zero()};
+    ++index;
   }
 }
 

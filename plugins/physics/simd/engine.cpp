@@ -71,9 +71,10 @@ class Engine final : public Physics {
     set_lane(block.robot_friction_scale, lane, dynamics.robot_friction_scale);
     for (PastContact& contact : block.past_contacts) contact.impulse.set(lane, Vec3::Zero());
     for (std::size_t index = 0; FixtureState& fixture : block.fixtures) {
-      const Pose& pose = start.objects[plan_.fixtures[index++]].pose;
+      const Pose& pose = start.objects[plan_.fixtures[index]].pose;
       fixture.position.set(lane, pose.position - plan_.origin);
       set_orientation(fixture.orientation, lane, pose.orientation);
+      ++index;
     }
     if (plan_.object >= 0)
       reset_object(block.object, lane, start.objects[plan_.object], dynamics.objects[plan_.object]);
@@ -150,7 +151,8 @@ class Engine final : public Physics {
       const Real speed = block.dofs[body.dof].speed * body.ratio;
       for (int lane = 0; State& state : states) {
         state.joint_positions[joint] = lane_of(position, lane);
-        state.joint_velocities[joint] = lane_of(speed, lane++);
+        state.joint_velocities[joint] = lane_of(speed, lane);
+        ++lane;
       }
       ++joint;
     }

@@ -53,13 +53,13 @@ namespace deft::simd::DEFT_SIMD_ISA {
 }
 
 /// The distance at one point of a segment, and its derivative by t.
-struct Sounding {
+struct SdfSample {
   Real t;
   Distance distance;
   Real slope;
 };
 
-inline Sounding either(Mask mask, const Sounding& a, const Sounding& b) {
+inline SdfSample either(Mask mask, const SdfSample& a, const SdfSample& b) {
   return {select(mask, a.t, b.t),
           {select(mask, a.distance.length, b.distance.length),
            select(mask, a.distance.direction, b.distance.direction)},
@@ -77,14 +77,14 @@ class GridSegment {
 
   [[nodiscard]] Real half_length() const { return half_length_; }
 
-  [[nodiscard]] Sounding sound(Real t) const {
+  [[nodiscard]] SdfSample sample_at(Real t) const {
     const Distance distance = point_to_grid(mesh_, center_ + reach_ * t);
     return {t, distance, dot(distance.direction, reach_)};
   }
 
-  /// Whether a point between two soundings may be nearer than both, and within `limit`. One that
+  /// Whether a point between two samples may be nearer than both, and within `limit`. One that
   /// is level with the nearer counts: it is where a segment leaves a face that it lies on.
-  [[nodiscard]] Mask dips_between(const Sounding& low, const Sounding& high, float limit) const {
+  [[nodiscard]] Mask dips_between(const SdfSample& low, const SdfSample& high, float limit) const {
     const Real rise = high.distance.length - low.distance.length;
     const Mask falls_first = (low.slope < -level_) & ((high.slope > -level_) | (rise > 0.F));
     const Mask rises_last = (high.slope > level_) & ((low.slope < level_) | (rise < 0.F));
@@ -93,17 +93,17 @@ class GridSegment {
   }
 
   /// Each guess is where the tangents on either side cross.
-  [[nodiscard]] Sounding lowest_between(Sounding low, Sounding high) const {
+  [[nodiscard]] SdfSample lowest_between(SdfSample low, SdfSample high) const {
     // A level guess replaces the level end, so that the search closes in on the face's edge.
     const Real turning = select(low.slope < -level_, keep(high.slope < level_, -level_), level_);
     low.slope = min(low.slope, Real(0));
     high.slope = max(high.slope, Real(0));
-    Sounding knee = low;
+    SdfSample knee = low;
     for (int refinement = 0; refinement < 3; ++refinement) {
       const Real width = high.t - low.t;
       const Real crossing = (low.distance.length - high.distance.length + high.slope * width) /
                             max(high.slope - low.slope, Real(1e-9F));
-      knee = sound(low.t + clamp(crossing, 0.1F * width, 0.9F * width));
+      knee = sample_at(low.t + clamp(crossing, 0.1F * width, 0.9F * width));
       const Mask falling = knee.slope < turning;
       low = either(falling, knee, low);
       high = either(falling, high, knee);

@@ -37,7 +37,8 @@ ForceReport::ForceReport(const Catalog& catalog, const Scene& scene, const Recor
     sensor.update(state, random);
     std::ranges::copy(sensor[sensor.handle("magnitude")], magnitudes_.row(step).begin());
     std::ranges::copy(sensor[sensor.handle("normal")], normals_.row(step).begin());
-    std::ranges::copy(sensor[sensor.handle("shear")], shears_.row(step++).begin());
+    std::ranges::copy(sensor[sensor.handle("shear")], shears_.row(step).begin());
+    ++step;
   }
 }
 

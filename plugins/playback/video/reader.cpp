@@ -74,8 +74,10 @@ class Reader : public VideoReader {
     if (files.size() != times_.size())
       fail(fmt::format("it has {} frames, but {} has {} images", times_.size(),
                        context.depth_folder.string(), files.size()));
-    for (int index = 0; const Path& file : files)
-      fs::create_symlink(fs::absolute(file), scratch_.path() / fmt::format("{}.png", index++));
+    for (int index = 0; const Path& file : files) {
+      fs::create_symlink(fs::absolute(file), scratch_.path() / fmt::format("{}.png", index));
+      ++index;
+    }
     if (Program("ffprobe -v quiet -show_entries stream=pix_fmt -of csv=p=0 0.png", scratch_)
             .read_line() != "gray16be")
       throw InputError(files[0].string() + ": a depth image must be 16-bit grey");

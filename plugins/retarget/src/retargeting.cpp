@@ -33,7 +33,7 @@ Object drawn_object(const TensorFile& file, const std::string& name) {
   return {.name = name, .solid = solid};
 }
 
-void write_reference(const Path& path, const Demo& demo, const Scene& scene,
+void write_reference(const Path& path, const Demo& demo, const Scene& scene, const Json& cell,
                      const Reference& reference) {
   TensorFile file{.format = reference_format,
                   .description = {{"demo", demo.name},
@@ -41,6 +41,7 @@ void write_reference(const Path& path, const Demo& demo, const Scene& scene,
                                   {"joints", names_of(scene.robot.joints)},
                                   {"frames_per_second", demo_rate},
                                   {"quality", describe_quality(reference)}}};
+  if (!cell.is_null()) file.description["workcell"] = cell;
   const Matrix& joints = reference.joints;
   file.tensors["joints"] = tensor_of(joints);
   file.tensors["holding"] = tensor_of(reference.holding);
@@ -58,6 +59,15 @@ void write_reference(const Path& path, const Demo& demo, const Scene& scene,
   file.write(path);
 }
 
+/// The workcell's options, such that they can be read from any folder; null if there are none.
+Json stored_workcell(const Options& options) {
+  Json cell = options.json().value("workcell", Json());
+  if (cell.contains("arm") && names_robot_file(cell["arm"]))
+    cell["arm"] =
+        std::filesystem::absolute(cell["arm"].get<std::string>()).lexically_normal().string();
+  return cell;
+}
+
 }  // namespace
 
 Json retarget(const Catalog& catalog, const RetargetSettings& settings) {
@@ -72,13 +82,13 @@ Json retarget(const Catalog& catalog, const RetargetSettings& settings) {
         fmt::format("{}: holds {} demos; name one of them", settings.demo, files.size()));
 
   const Stopwatch loading;
-  workcell::Robots robots(catalog, settings.robot);
-  const Demo demo = robots.load_demos(files, settings.progress).front();
-  const Scene scene = workcell::make_scene(robots.for_demo(demo), demo.object, demo.fixtures);
-  const double loading_seconds = loading.seconds();
-  const Stopwatch solving;
   Options options;
   options.set(settings.settings);
+  workcell::Workcells cells(catalog, settings.robot, options);
+  const Demo demo = cells.load_demos(files, settings.progress).front();
+  const Scene scene = workcell::make_scene(*cells.for_demo(demo), demo.object, demo.fixtures);
+  const double loading_seconds = loading.seconds();
+  const Stopwatch solving;
   const auto retargeter = catalog.make<Retargeter>("two_stage", {scene, options});
   options.reject_unknown();
   const Reference reference = retargeter->retarget(demo);
@@ -90,13 +100,15 @@ Json retarget(const Catalog& catalog, const RetargetSettings& settings) {
                  {"repairs", demo.repairs},
                  {"loading_seconds", loading_seconds},
                  {"seconds", solving.seconds()}});
+  const Json cell = stored_workcell(options);
+  if (!cell.is_null()) report["workcell"] = cell;
 
   make_folder(settings.out);
-  write_reference(settings.out / reference_file_name, demo, scene, reference);
+  write_reference(settings.out / reference_file_name, demo, scene, cell, reference);
   Random random(settings.seed);
   for (int number = 1; number <= settings.augment; ++number) {
     write_reference(settings.out / fmt::format("reference-{}.safetensors", number), demo, scene,
-                    retargeter->augment(reference, random));
+                    cell, retargeter->augment(reference, random));
     settings.progress.update("augmenting", static_cast<double>(number) / settings.augment);
   }
   Json stored = {{"version", 1}};
@@ -122,7 +134,9 @@ Json play_reference(const Catalog& catalog, const Path& path, const PlaybackSett
   std::vector<Object> fixtures;
   if (file.tensors.contains("fixtures.vertices"))
     fixtures.push_back(drawn_object(file, "fixtures"));
-  Scene scene = workcell::make_scene(workcell::robot_on_arm(catalog, robot),
+  const Options options(Json{{"workcell", file.description.value("workcell", Json::object())}},
+                        file.source);
+  Scene scene = workcell::make_scene(make_workcell(catalog, robot, options),
                                      drawn_object(file, "object"), fixtures);
   if (!fixtures.empty()) scene.objects.back().pose = {};  // They are stored in the world.
   const Tensor& stored = file.at("joints", {-1, std::ssize(scene.robot.joints)});

@@ -1,4 +1,4 @@
-// The project is examples/point_finger under another name.
+// The project is examples/point_finger or examples/place_gently under another name.
 #include <fmt/format.h>
 
 #include <boost/algorithm/string/replace.hpp>
@@ -35,15 +35,17 @@ std::string camel_case(const std::string& name) {
 }  // namespace
 
 std::vector<Path> write_task_project(const Catalog& catalog, const std::string& name,
-                                     const Path& out) {
+                                     const Path& out, TaskTemplate kind) {
   namespace fs = std::filesystem;
   check_task_name(catalog, name);
   check_new_folder(out);
-  const Path pattern = own_plugin_directory() / "new_task";
+  const bool follow = kind == TaskTemplate::follow;
+  const Path pattern = own_plugin_directory() / (follow ? "new_tracking_task" : "new_task");
+  const std::string example = follow ? "place_gently" : "point_finger";
   const Path prefix = fs::canonical(pattern / "../../..");
   const auto renamed = [&](std::string text) {
-    boost::replace_all(text, "point_finger", name);
-    boost::replace_all(text, "PointFinger", camel_case(name) + "Task");
+    boost::replace_all(text, example, name);
+    boost::replace_all(text, camel_case(example), camel_case(name) + "Task");
     boost::replace_all(
         text, "find_package(deft REQUIRED)",
         fmt::format("find_package(deft REQUIRED HINTS [==[{}]==])", prefix.string()));

@@ -7,9 +7,6 @@
 #include <deft/threads.hpp>
 #include <deft/trained_policy.hpp>
 
-#include "option_keys.hpp"
-#include "run_folder.hpp"
-
 namespace deft {
 
 TableFolder::TableFolder(const std::string& name, const TableSettings& settings,
@@ -34,7 +31,7 @@ TableFolder::TableFolder(const std::string& name, const TableSettings& settings,
     if (fs::exists(path_) && !fs::is_empty(path_))
       throw InputError(fmt::format("{}: already exists and is not a table; choose another --out",
                                    path_.string()));
-    write_json(RunFolder::claim(path_, "") / file.filename(), terms);
+    write_json(claim_run_folder(path_, "") / file.filename(), terms);
   }
   const Json stored = read_json(file);
   for (const auto& [key, value] : terms.items()) {
@@ -59,7 +56,7 @@ void TableFolder::train(const std::string& cell, TrainingSettings training,
   training.seed = settings_.seed;
   training.progress = settings_.progress;
   training.stop = settings_.stop;
-  if (std::filesystem::exists(RunFolder::checkpoint_in(folder))) {
+  if (std::filesystem::exists(checkpoint_in(folder))) {
     training.resume = folder;
   } else {
     training.out = folder;

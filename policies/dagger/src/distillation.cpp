@@ -2,12 +2,9 @@
 
 #include <deft/distillation.hpp>
 #include <deft/error.hpp>
+#include <deft/observation_history.hpp>
 #include <deft/trained_policy.hpp>
 #include <deft/trainer.hpp>
-
-#include "input_paths.hpp"
-#include "option_keys.hpp"
-#include "student_tasks.hpp"
 
 namespace deft {
 namespace {
@@ -35,7 +32,7 @@ TrainingResult distill(const Catalog& catalog, const std::vector<std::string>& t
   const std::string recipe = settings.recipe.empty() ? "fast" : settings.recipe;
   Json options = load_recipe(catalog, Trainer::kind, settings.trainer, recipe).json();
   // A run's options.json lists its tasks and teachers, and is a recipe too.
-  if (teachers.empty() && options.contains(student_tasks_key)) {
+  if (teachers.empty() && options.contains(TaskMixture::key)) {
     settings.task.clear();
     settings.options = options;
     return train(catalog, settings);
@@ -44,11 +41,17 @@ TrainingResult distill(const Catalog& catalog, const std::vector<std::string>& t
     throw InputError(
         fmt::format("name from 1 to {} teachers to distill, or a run to resume", max_teachers));
   }
-  if (!options.contains("student")) options["student"] = Json::object();
-  options.erase(student_tasks_key);
+  // A mixture stores the defaults of the sections that it is given.
+  for (const char* section : {"student", "camera"}) {
+    if (!options.contains(section)) options[section] = Json::object();
+  }
+  options.erase(TaskMixture::key);
+  int history = 1;
   for (const std::string& teacher : teachers) {
     const TensorFile file = read_policy(catalog, teacher);
     const Json own = teachers_options(catalog, file);
+    history =
+        std::max(history, Options(own, file.source).integer(history_key, 1, {1, max_history}));
     const Json interval = own.value("decision_interval", Json(1));
     if (own.contains("student"))
       throw InputError(file.source + ": this is a student; name the teacher that it came from");
@@ -57,9 +60,12 @@ TrainingResult distill(const Catalog& catalog, const std::vector<std::string>& t
     const std::string task =
         file.description.value("task", Json()).is_string() ? file.description["task"] : "";
     settings.task =
-        !options.contains(student_tasks_key) || settings.task == task ? task : several_tasks;
-    options[student_tasks_key].push_back({{"task", task}, {"options", own}});
+        !options.contains(TaskMixture::key) || settings.task == task ? task : several_tasks;
+    options[TaskMixture::key].push_back({{"task", task}, {"options", own}});
   }
+  // Each teacher takes its own part of the longest history. The student has it too, unless told.
+  options[privileged_history_key] = history;
+  options.emplace(history_key, history);
   Options merged(options, recipe);
   merged.merge({{settings.trainer, {{"teachers", teachers}}}}, "the teachers");
   settings.options = merged.json();

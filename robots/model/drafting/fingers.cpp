@@ -18,6 +18,21 @@ std::vector<int> leaves_of(const Model& model) {
   return leaves;
 }
 
+/// Just within the end of a link's envelope that is away from its joint.
+Vec3 far_end(const Shape& envelope, const Joint& joint) {
+  const auto& [pose, half_extents, radius] = envelope;
+  Eigen::Index longest = 0;
+  Vec3 along = half_extents.maxCoeff(&longest) > 0 ? pose.orientation * Vec3::Unit(longest)
+                                                   : pose.position.normalized();
+  // A wide pad is longest along its hinge, and a jaw may be longest along its rack.
+  const Vec3 outwards = pose.position - joint.axis * joint.axis.dot(pose.position);
+  const bool twists = joint.type == JointType::revolute && outwards.norm() < radius;
+  if (std::abs(along.dot(joint.axis)) > 0.9F && !twists) along = outwards.normalized();
+  if (along.dot(pose.position) < 0) along = -along;
+  const float half = (pose.orientation.conjugate() * along).cwiseAbs().dot(half_extents);
+  return pose.position + (half + radius / 2) * along;
+}
+
 /// The two chains below the link at which they part.
 std::array<Digit, 2> branches_of(const Model& model, int one, int other) {
   int fork = one;
@@ -35,6 +50,10 @@ bool is_strut(const Model& model, const Posture& open, const Digit& bar, const D
   const Vec3 axis = open.axis(bar.chain.front());
   if (bar.chain.size() > finger.chain.size() ||
       std::abs(axis.dot(open.axis(finger.pad()))) < parallel)
+    return false;
+  // A short thumb moves against the finger.
+  const Posture closing(model, model.towards_middle(model.open_pose, 0.3F), 0);
+  if ((closing.tip(bar) - open.tip(bar)).dot(closing.tip(finger) - open.tip(finger)) < 0)
     return false;
   const auto in_plane = [&axis](const Vec3& point) -> Vec3 {
     return point - axis * axis.dot(point);
@@ -79,6 +98,20 @@ bool is_gear(const Model& model, const Digit& part, const Digit& finger) {
   return travel(part) < least_share * travel(finger);
 }
 
+/// Whether the two other digits of three are a pair, one to each side, that is built otherwise.
+bool is_odd_one_out(const Posture& open, const std::vector<Digit>& digits, const Digit& digit) {
+  constexpr float same_distance = 0.002F;  // m
+  std::vector<Digit> pair = digits;
+  std::erase_if(pair, [&](const Digit& other) { return other.pad() == digit.pad(); });
+  if (pair.size() != 2) return false;
+  const auto away = [&](const Digit& other) {
+    return (open.base(other) - open.base(digit)).norm();
+  };
+  return pair[0].chain.size() == pair[1].chain.size() &&
+         pair[0].chain.size() != digit.chain.size() &&
+         std::abs(away(pair[0]) - away(pair[1])) < same_distance;
+}
+
 /// 0 for a thumb to 4 for a little finger, from its links' and joints' names; -1 if they do not
 /// say.
 int named_place(const Robot& robot, const Digit& digit) {
@@ -109,14 +142,8 @@ Digit digit_of(const Model& model, int above, int last) {
   for (int link = last; link != above; link = model.robot.links[link].parent) {
     if (model.robot.links[link].joint >= 0) digit.chain.insert(digit.chain.begin(), link);
   }
-  if (const auto found = model.envelopes.find(last); found != model.envelopes.end()) {
-    const auto& [pose, half_extents, radius] = found->second;
-    Eigen::Index longest = 0;
-    const float half = half_extents.maxCoeff(&longest);
-    Vec3 along = half > 0 ? pose.orientation * Vec3::Unit(longest) : pose.position.normalized();
-    if (along.dot(pose.position) < 0) along = -along;
-    digit.tip = pose.position + (half + radius / 2) * along;
-  }
+  if (const auto found = model.envelopes.find(last); found != model.envelopes.end())
+    digit.tip = far_end(found->second, model.robot.joints[model.robot.links[last].joint]);
   return digit;
 }
 
@@ -163,8 +190,8 @@ std::vector<int> find_pads(const Model& model) {
   return pads;
 }
 
-/// The thumb is named so, or else stands furthest apart. The others follow by their distance from
-/// it, unless their names say otherwise.
+/// The thumb is named so, or is the odd one out, or stands furthest apart. The others follow by
+/// their distance from it, unless their names say otherwise.
 std::vector<Digit> in_finger_order(const Model& model, int palm, std::vector<Digit> digits) {
   const Posture open(model, model.open_pose, palm);
   const auto apart = [&](const Digit& one, const Digit& other) {
@@ -173,7 +200,8 @@ std::vector<Digit> in_finger_order(const Model& model, int palm, std::vector<Dig
   const Digit thumb = std::ranges::max(digits, {}, [&](const Digit& digit) {
     float total = 0;
     for (const Digit& other : digits) total += apart(digit, other);
-    return std::pair(named_place(model.robot, digit) == 0, total);
+    return std::tuple(named_place(model.robot, digit) == 0, is_odd_one_out(open, digits, digit),
+                      total);
   });
   std::ranges::stable_sort(digits, {}, [&](const Digit& digit) { return apart(digit, thumb); });
   const auto fingers = std::span(digits).subspan(1);

@@ -64,8 +64,7 @@ std::vector<Digit> read_fingers(const Model& model, int palm, const Options& des
 }
 
 Pose read_wrist(const Layout& layout, const Options& wrist) {
-  const Vec3 position =
-      read_vector(wrist, "position", layout.wrist);
+  const Vec3 position = read_vector(wrist, "position", layout.wrist);
   const Vec3 forward = read_vector(wrist, "towards_fingers", layout.forward).normalized();
   const Vec3 out = read_vector(wrist, "out_of_palm", layout.out_of_palm).normalized();
   if (forward.cross(out).norm() < 0.1F)
@@ -83,15 +82,15 @@ std::optional<bool> read_side(Options& description, std::optional<bool> drafted)
 }
 
 /// Counting back from the tip, each joint that is a phalanx further stands for the human's next.
-/// A hand much larger than ours could not match all of them, and follows with its ends alone.
+/// A gripper, or a hand much larger than ours, could not match them all, and follows with its ends.
 std::vector<Keypoint> keypoints_of(const Posture& posture, const Digit& digit, int tip,
-                                   bool large) {
+                                   bool ends_only) {
   constexpr float least_phalanx = 0.015F;  // m
   std::vector<Keypoint> keypoints{{tip, 3, 0}};
   Vec3 previous = posture.tip(digit);
   for (auto link = digit.chain.rbegin(); link != digit.chain.rend(); ++link) {
     const int joint = keypoints.front().human_joint - 1;
-    if (joint < (large ? 2 : 0)) break;
+    if (joint < (ends_only ? 2 : 0)) break;
     if ((posture.at(*link) - previous).norm() < least_phalanx) continue;
     previous = posture.at(*link);
     keypoints.insert(keypoints.begin(), {*link, joint, joint == 0 ? 1 : 2});
@@ -116,13 +115,15 @@ void add_hand(Model& model, Options description) {
   const Vec3 to_index = straight.tip(digits[1]) - straight.tip(digits.back());
   hand.left = read_side(description, is_left(model, palm, digits, layout, hand.wrist))
                   .value_or((hand.wrist.orientation.conjugate() * to_index).y() > 0);
-  const bool large =
-      (straight.tip(digits[1]) - straight.base(digits[1])).norm() > 1.3F * human_finger_length;
+  const float length = (straight.tip(digits[1]) - straight.base(digits[1])).norm();
+  // Policies observe the keypoints, so a description of version 1 keeps those that it had.
+  const bool ends_only = length > 1.3F * human_finger_length ||
+                         (layout.gripper && description.json().at("version") != 1);
   for (std::size_t index = 0; index < digits.size(); ++index) {
     const Digit& digit = digits[index];
     const std::string name = finger_names[index];
     const int tip = model.robot.add({"deft_" + name + "_tip", digit.pad(), {digit.tip}});
-    hand.fingers.push_back({name, tip, digit.pad(), keypoints_of(straight, digit, tip, large)});
+    hand.fingers.push_back({name, tip, digit.pad(), keypoints_of(straight, digit, tip, ends_only)});
   }
   model.robot.hands.push_back(std::move(hand));
   if (!layout.gripper) model.open_pose = layout.straight;

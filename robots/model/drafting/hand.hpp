@@ -46,7 +46,7 @@ std::vector<Digit> in_finger_order(const Model& model, int palm, std::vector<Dig
 struct Layout {
   std::vector<float> straight;      ///< The joints, with each finger as straight as it goes.
   bool gripper = false;             ///< Its thumb is only another jaw, across from the fingers.
-  Vec3 wrist;  ///< Where a person's would be, if the fingertips were theirs.
+  Vec3 wrist;                       ///< Where a person's would be, if the fingertips were theirs.
   Vec3 tips, forward, out_of_palm;  ///< `tips` is their mean, without the thumb.
 };
 

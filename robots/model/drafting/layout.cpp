@@ -8,6 +8,7 @@ namespace deft::urdf_robot {
 namespace {
 
 constexpr float off_centre = 0.005F;  // m; anything less is on the centre line.
+constexpr float parallel = 0.9F;      // A cosine.
 
 // An adult's wrist, m: behind the open hand's tips; and behind a pinch, and to its thumb's side.
 constexpr float behind_tips = 0.18F;
@@ -52,11 +53,35 @@ struct Palm {
   }
 };
 
+/// The way that the jaws point, if they stand side by side on the palm's end.
+std::optional<Vec3> gripper_axis(const Posture& given, const Palm& plate,
+                                 const std::vector<Digit>& jaws) {
+  constexpr float level = 0.15F;  // A sine.
+  if (jaws.size() > 3) return std::nullopt;
+  Vec3 between = Vec3::Zero();
+  for (const Digit& jaw : jaws) between += given.base(jaw) / static_cast<float>(jaws.size());
+  // Jaws that lie splayed at zero say nothing of it, so the palm's own axes come first.
+  Palm bare = plate;
+  bare.directions.pop_back();
+  for (const Vec3& axis : {bare.towards(between), plate.towards(between)}) {
+    // A joint that swivels a jaw about the axis may be at any height.
+    const auto hinge_of = [&](const Digit& jaw) -> Vec3 {
+      const bool swivels =
+          jaw.chain.size() > 1 && std::abs(given.axis(jaw.chain[0]).dot(axis)) > parallel;
+      return swivels ? given.at(jaw.chain[1]) : given.base(jaw);
+    };
+    const Vec3 span = hinge_of(jaws.front()) - finger_mean(jaws, hinge_of);
+    if (axis.dot(between - plate.center) > off_centre &&
+        std::abs(axis.dot(span)) < level * span.norm() + off_centre / 2)
+      return axis;
+  }
+  return std::nullopt;
+}
+
 /// Turns each joint, as far as it goes, so that the phalanx beyond it points `forward`.
 void straighten(const Model& model, int palm, const Digit& finger, const Vec3& forward,
                 std::vector<float>& joints) {
   constexpr float least_phalanx = 0.008F;  // m
-  constexpr float parallel = 0.9F;         // A cosine.
   constexpr float least_sine = 0.5F;       // With less, the joint twists the finger.
   constexpr float straight_enough = 0.1F;  // rad; a phalanx's outline is seldom truer.
   for (auto link = finger.chain.begin(); link != finger.chain.end(); ++link) {
@@ -98,15 +123,9 @@ Layout layout_of(const Model& model, int palm, const std::vector<Digit>& digits)
   const Palm plate(model, palm, lie_of(given));
   const Vec3 knuckles = finger_mean(digits, [&](const Digit& one) { return given.base(one); });
 
-  // A gripper's jaws stand side by side on its end.
-  constexpr float level = 0.15F;  // A sine.
-  const Vec3 between_jaws = (knuckles + given.base(thumb)) / 2;
-  const Vec3 span = given.base(thumb) - knuckles;
-  const Vec3 approach = plate.towards(between_jaws);
-  const bool gripper = digits.size() <= 3 &&
-                       approach.dot(between_jaws - plate.center) > off_centre &&
-                       std::abs(approach.dot(span)) < level * span.norm() + off_centre / 2;
-  const Vec3 ahead = gripper ? approach : plate.towards(knuckles);
+  const std::optional<Vec3> approach = gripper_axis(given, plate, digits);
+  const bool gripper = approach.has_value();
+  const Vec3 ahead = approach.value_or(plate.towards(knuckles));
 
   std::vector<float> joints = model.open_pose;
   for (const Digit& finger : std::span(digits).subspan(1)) {
@@ -120,7 +139,9 @@ Layout layout_of(const Model& model, int palm, const std::vector<Digit>& digits)
 
   const Posture middle(model, model.towards_middle(joints, 1), palm);
   Vec3 out = middle.tip(thumb) - tips_of(middle);
-  if (gripper && span.norm() > off_centre) out = span;
+  // Jaws may pass each other by mid-range.
+  if (const Vec3 span = given.base(thumb) - knuckles; ahead.cross(span).norm() > off_centre)
+    out = span;
   if (!gripper) {
     // Fingers that bend equally both ways say nothing, but face the thumb.
     const Vec3 curl = tips_of(Posture(model, model.towards_middle(joints, 0.3F), palm)) - tips;

@@ -54,7 +54,8 @@ class CloudBuilder::RobotVolume {
         table_.block<1, per_axis>(row, per_axis * axis) << turn.row(axis), inward.position[axis],
             shape.half_extents[axis];
       }
-      table_(row++, 3 * per_axis) = square(shape.radius + margin);
+      table_(row, 3 * per_axis) = square(shape.radius + margin);
+      ++row;
     }
   }
 
@@ -150,8 +151,10 @@ void CloudBuilder::build(const DepthAt& depth_at, const std::vector<bool>& usefu
 }
 
 void CloudBuilder::set_forces(std::span<const float> per_finger, CloudView cloud) const {
-  for (int column = scene_points_; const Mark& mark : marks_)
-    cloud(CloudPoint::force_channel, column++) = mark.finger < 0 ? 0 : per_finger[mark.finger];
+  for (int column = scene_points_; const Mark& mark : marks_) {
+    cloud(CloudPoint::force_channel, column) = mark.finger < 0 ? 0 : per_finger[mark.finger];
+    ++column;
+  }
 }
 
 }  // namespace deft

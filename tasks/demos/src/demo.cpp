@@ -54,17 +54,30 @@ bool same_mesh(const demo::Draft& one, const demo::Draft& other) {
                             });
 }
 
-void check_grasp(const Demo& demo) {
-  constexpr float touching = 0.02F;  // m
-  for (const DemoFrame& frame : demo.frames) {
-    int tips = 0;
-    for (int finger = 0; finger < human_fingers; ++finger)
-      tips += tip_distance(frame, demo.object, finger) < touching ? 1 : 0;
-    if (tips >= 2) return;
-  }
+constexpr float touching_distance = 0.02F;  // From a keypoint to the object, m.
+
+bool touches(const DemoFrame& frame, const Object& object) {
+  return hand_distance(frame.hand, object, frame.object) < touching_distance ||
+         (frame.second_hand &&
+          hand_distance(*frame.second_hand, object, frame.object) < touching_distance);
+}
+
+void check_contact(const Demo& demo) {
+  if (std::ranges::any_of(demo.frames,
+                          [&](const DemoFrame& frame) { return touches(frame, demo.object); }))
+    return;
   throw InputError(
-      "two fingertips are never within 2 cm of the object; are the hand and the object in the same "
+      "the hand is never within 2 cm of the object; are the hand and the object in the same "
       "frame, and is the mesh in the right units?");
+}
+
+/// The table's height for a demo that starts in the hand and gives none. An object that is let go,
+/// or ends lower than the usual table, has been put down on it.
+float find_table(const demo::Draft& draft, const Object& outline, float usual) {
+  const DemoFrame& last = draft.demo.frames.back();
+  const float end = lowest_point(outline, last.object);
+  const Object bounds = Object::box("", demo::bounds_of(draft).sizes(), 1);
+  return end < usual || !touches(last, bounds) ? end : usual;
 }
 
 }  // namespace
@@ -91,6 +104,13 @@ float tip_distance(const DemoFrame& frame, const Object& object, int finger) {
   return distance(object, frame.object.to_local(frame.hand[hand_point(finger, 3)])).distance;
 }
 
+float hand_distance(const HandPoints& hand, const Object& object, const Pose& pose) {
+  float nearest = unlimited;
+  for (const Vec3& point : hand)
+    nearest = std::min(nearest, distance(object, pose.to_local(point)).distance);
+  return nearest;
+}
+
 CenteredObject load_object(const Catalog& catalog, const Json& description, const Path& folder) {
   const auto loader = catalog.make<MeshLoader>("assimp");
   demo::Draft draft;
@@ -109,7 +129,12 @@ std::vector<Demo> load_demos(const Catalog& catalog, const std::vector<Path>& fi
   std::vector<Object> outlines(files.size());
   each_file(files, [&](int index) {
     demo::Draft& draft = drafts[index] = demo::read_draft(files[index], *loader);
+    const float usual_table = draft.demo.frames.front().object.position.z() - demo::usual_height;
     outlines[index] = center_object(draft);
+    if (draft.demo.starts_in_hand && !draft.table_z) {
+      const bool with_object = draft.demo.has_object() || !draft.parts.empty();
+      draft.table_z = with_object ? find_table(draft, outlines[index], usual_table) : usual_table;
+    }
     for (int hand = 0; hand < draft.demo.hand_count(); ++hand)
       demo::check_motion(draft.demo.of_hand(hand), outlines[index], draft.table_z);
   });
@@ -137,8 +162,7 @@ std::vector<Demo> load_demos(const Catalog& catalog, const std::vector<Path>& fi
     Demo& demo = demos[index] = drafts[index].demo;
     if (!drafts[index].parts.empty()) demo.object = first_alike(index).demo.object;
     demo::settle(demo, drafts[index].table_z);
-    for (int hand = 0; hand < demo.hand_count() && demo.has_object(); ++hand)
-      check_grasp(demo.of_hand(hand));
+    if (demo.has_object()) check_contact(demo);
   });
   for (const Demo& demo : demos) {
     for (const std::string& repair : demo.repairs)

@@ -12,8 +12,11 @@ namespace {
 
 constexpr int demo_version = 1;
 constexpr std::size_t max_demo_bytes = std::size_t{64} << 20U;
-/// How far under an object that starts in the hand the table is, unless the file says, m.
-constexpr float usual_height = 0.25F;
+const std::initializer_list<std::string_view> demo_keys{
+    "version",      "name",    "handedness",     "fps",          "units",
+    "up_axis",      "table_z", "starts_in_hand", "mesh",         "mesh_units",
+    "convex_parts", "box",     "shapes",         "other_bodies", "fixtures",
+    "tool",         "mass",    "keypoint_names", "frames",       "script"};
 
 float metres_per_unit(const Entry& root, const std::string& key) {
   return std::array{1.F, 0.01F, 0.001F}[root.choice(key, {"m", "cm", "mm"})];
@@ -35,7 +38,7 @@ std::vector<int> keypoint_order(const Entry& root) {
   return given;
 }
 
-bool is_missing(const Entry& frame, bool two_hands, bool with_object) {
+bool is_missing(const Entry& frame, bool two_hands, bool with_object, std::size_t other_bodies) {
   if (frame.is_null()) return true;
   const auto holds_null = [](const Entry& list) {
     return list.is_null() || std::ranges::any_of(list.items(), &Entry::is_null);
@@ -43,6 +46,13 @@ bool is_missing(const Entry& frame, bool two_hands, bool with_object) {
   const auto lost = [&](const Entry& hand) {
     return hand.is_null() || std::ranges::any_of(hand.items(), holds_null);
   };
+  const auto lost_body = [&](const Entry& body) {
+    return body.is_null() || holds_null(body["position"]) || holds_null(body["quaternion_wxyz"]);
+  };
+  if (other_bodies > 0 &&
+      (frame["other_bodies"].is_null() ||
+       std::ranges::any_of(frame["other_bodies"].items(other_bodies), lost_body)))
+    return true;
   return lost(frame["keypoints"]) || (two_hands && lost(frame["second_keypoints"])) ||
          (with_object &&
           (holds_null(frame["object_position"]) || holds_null(frame["object_quaternion_wxyz"])));
@@ -72,21 +82,25 @@ std::vector<RawDemo::Sample> read_samples(const Entry& root) {
   const std::vector<int> order = keypoint_order(root);
   const bool two_hands = any_frame_has(root, "second_keypoints");
   const bool with_object = names_object(root.json());
+  const std::size_t other_bodies =
+      root.has("other_bodies") ? root["other_bodies"].items().size() : 0;
   const auto read_hand = [&](const Entry& list) {
     HandPoints hand;
-    for (int k = 0; const Entry& point : list.items(order.size()))
-      hand[order[k++]] = axes.point(point);
+    for (int k = 0; const Entry& point : list.items(order.size())) {
+      hand[order[k]] = axes.point(point);
+      ++k;
+    }
     return hand;
   };
   std::vector<RawDemo::Sample> samples;
   float latest = -1;
   for (const Entry& entry : root["frames"].items()) {
-    entry.reject_near_misses(
-        {"time", "keypoints", "second_keypoints", "object_position", "object_quaternion_wxyz"});
+    entry.reject_near_misses({"time", "keypoints", "second_keypoints", "object_position",
+                              "object_quaternion_wxyz", "other_bodies"});
     const float seconds = entry.has("time") ? entry["time"].number({0, 1e5})
                                             : static_cast<float>(samples.size()) / rate;
     samples.push_back({seconds});
-    if (is_missing(entry, two_hands, with_object)) continue;
+    if (is_missing(entry, two_hands, with_object, other_bodies)) continue;
     if (seconds <= std::exchange(latest, seconds))
       entry.fail("its time is not after the previous frame's");
     DemoFrame& frame = samples.back().frame.emplace(DemoFrame{read_hand(entry["keypoints"]), {}});
@@ -94,6 +108,10 @@ std::vector<RawDemo::Sample> read_samples(const Entry& root) {
     frame.object = with_object ? Pose{axes.point(entry["object_position"]),
                                       axes.upright * entry["object_quaternion_wxyz"].orientation()}
                                : wrist_frame(frame.hand, is_left(root));
+    if (other_bodies == 0) continue;
+    for (const Entry& body : entry["other_bodies"].items())
+      frame.other_bodies.push_back(
+          {axes.point(body["position"]), axes.upright * body["quaternion_wxyz"].orientation()});
   }
   return samples;
 }
@@ -123,9 +141,7 @@ Json read_root(const Path& file) {
   Json json = parse_json(read_file(file, max_demo_bytes), file.string());
   const Entry root(json, "");
   if (!json.is_object()) root.fail("expected an object");
-  root.reject_near_misses({"version", "name", "handedness", "fps", "units", "up_axis", "table_z",
-                           "starts_in_hand", "mesh", "mesh_units", "convex_parts", "box", "shapes",
-                           "fixtures", "tool", "mass", "keypoint_names", "frames", "script"});
+  root.reject_near_misses(demo_keys);
   if (root.has("version") && root["version"].number() != demo_version)
     root["version"].fail(
         fmt::format("this deft reads version {}, not {}", demo_version, root["version"].number()));
@@ -149,7 +165,16 @@ Draft read_draft(const Path& file, const MeshLoader& loader) {
   if (with_object) read_object(root, file.parent_path(), loader, draft);
   const Axes axes = axes_of(root);
   if (root.has("fixtures")) demo.fixtures = read_fixtures(root["fixtures"], axes);
+  if (root.has("other_bodies")) {
+    demo.other_bodies =
+        read_other_bodies(root["other_bodies"], metres_per_mesh_unit(json), demo.fixtures);
+  }
+  for (const auto& [key, value] : json.items()) {
+    if (std::ranges::count(demo_keys, key) == 0) demo.extra_keys[key] = value;
+  }
   if (root.has("script")) {
+    if (demo.body_count() > 1)
+      root["other_bodies"].fail(R"(a script moves one object; give the others as "fixtures")");
     if (root.has("frames")) root.fail(R"(give "frames" or "script", not both)");
     if (!is_plain(axes)) root.fail("a script is in metres with z up");
     const float height = demo.starts_in_hand ? usual_height : -bounds_of(draft).min().z();
@@ -157,8 +182,6 @@ Draft read_draft(const Path& file, const MeshLoader& loader) {
   } else {
     read_frames(root, draft);
   }
-  if (demo.starts_in_hand && !draft.table_z)
-    draft.table_z = demo.frames.front().object.position.z() - usual_height;
   return draft;
 }
 
@@ -180,6 +203,7 @@ deft::RawDemo deft::read_raw_demo(const Path& file) {
   const Entry root(json, "");
   if (any_frame_has(root, "second_keypoints"))
     root.fail("it has two hands, and refinement takes one");
+  if (root.has("other_bodies")) root["other_bodies"].fail("refinement takes one body");
   if (root.has("fixtures") && !is_plain(axes_of(root)))
     root["fixtures"].fail("a demo with fixtures can be refined only in metres with z up");
   RawDemo raw{is_left(root), read_samples(root), {}};

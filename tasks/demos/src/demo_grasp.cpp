@@ -5,7 +5,7 @@
 namespace deft::demo {
 namespace {
 
-constexpr float opening = 0.03F;  // How far the open hand's tips stand back from their places, m.
+constexpr float usual_opening = 0.03F;   // m; room for an object that is a centimetre off.
 constexpr float end_joint_share = 0.7F;  // Of the middle joint's bend.
 
 /// A finger of a right hand, in the wrist's frame.
@@ -55,7 +55,9 @@ void reach(int finger, const Vec3& tip, HandPoints& hand) {
 
 }  // namespace
 
-Grasp::Grasp(const Entry& entry, bool left) : mirror_(1, left ? -1 : 1, 1) {
+Grasp::Grasp(const Entry& entry, bool left)
+    : mirror_(1, left ? -1 : 1, 1),
+      opening_(entry.has("opening") ? entry["opening"].number({0, 0.1}) : usual_opening) {
   const Vec3 forward = entry["forward"].vector();
   const Vec3 facing = entry["facing"].vector();
   if (forward.normalized().cross(facing.normalized()).norm() < 0.1F)
@@ -87,7 +89,7 @@ HandPoints Grasp::hand(const Pose& frame, const Tips& tips, float open) const {
   points[0].setZero();
   for (int finger = 0; finger < human_fingers; ++finger) {
     const Vec3 away = (tips[finger == 0 ? 0 : 2] - middle).normalized();
-    reach(finger, local(tips[finger] + open * opening * away), points);
+    reach(finger, local(tips[finger] + open * opening_ * away), points);
   }
   for (Vec3& point : points) point = frame * (wrist_ * Vec3(mirror_.cwiseProduct(point)));
   return points;

@@ -28,6 +28,7 @@ class Grasp {
   Vec3 mirror_;
   Pose wrist_;
   Tips tips_;
+  float opening_;  // How far the open hand's tips stand back from their places, m.
 };
 
 }  // namespace deft::demo

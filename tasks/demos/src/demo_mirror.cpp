@@ -43,8 +43,10 @@ void mirror(Draft& draft) {
     reflect(frame.hand);
     reflect(frame.object);
     if (frame.second_hand) reflect(*frame.second_hand);
+    for (Pose& pose : frame.other_bodies) reflect(pose);
   }
   reflect(demo.object);
+  for (Object& body : demo.other_bodies) reflect(body);
   for (TriangleMesh& part : draft.parts) reflect(part);
   for (Object& fixture : demo.fixtures) reflect(fixture);
   if (demo.tool) {

@@ -2,7 +2,7 @@
 #include <fmt/format.h>
 
 #include <deft/error.hpp>
-#include <deft/services/footing.hpp>
+#include <deft/services/support_polygon.hpp>
 
 #include "demo_steps.hpp"
 
@@ -15,7 +15,7 @@ constexpr float max_hand_speed = 6;    // m/s
 constexpr float max_turn = 45;         // Degrees in one frame.
 constexpr float max_dip = 0.04F;       // Under the table, m.
 constexpr float max_rest_error = 0.015F;
-constexpr float least_footing = 0.004F;
+constexpr float least_support_margin = 0.004F;
 
 HandPoints blend(HandPoints from, const HandPoints& to, float fraction) {
   for (std::size_t k = 0; k < from.size(); ++k) from[k] += fraction * (to[k] - from[k]);
@@ -27,9 +27,13 @@ DemoFrame blend(const DemoFrame& from, const DemoFrame& to, float fraction) {
                   interpolate(from.object, to.object, fraction)};
   if (from.second_hand && to.second_hand)
     frame.second_hand = blend(*from.second_hand, *to.second_hand, fraction);
+  for (std::size_t body = 0; body < from.other_bodies.size(); ++body)
+    frame.other_bodies.push_back(
+        interpolate(from.other_bodies[body], to.other_bodies[body], fraction));
   return frame;
 }
 
+/// Moves the hands and the object that they handle.
 void shift(DemoFrame& frame, const Vec3& offset) {
   frame.object.position += offset;
   for (Vec3& point : frame.hand) point += offset;
@@ -101,7 +105,7 @@ void add_foot(Object& object, const Quat& rest) {
   for (const float depth : {0.004F, 0.006F, 0.008F}) {
     object.solid =
         std::make_shared<Solid>(bare->with_foot(rest.conjugate() * -Vec3::UnitZ(), depth));
-    if (Footing(object, rest).margin(object.inertia.center) > least_footing) return;
+    if (SupportPolygon(object, rest).margin(object.inertia.center) > least_support_margin) return;
   }
 }
 
@@ -160,16 +164,24 @@ void settle(Demo& demo, std::optional<float> table_z) {
   smooth(demo.frames);
   const Pose rest = demo.frames.front().object;
   if (demo.object.solid && !demo.starts_in_hand) add_foot(demo.object, rest.orientation);
+  if (const Pose& end = demo.frames.back().object;
+      demo.object.solid && demo.starts_in_hand &&
+      lowest_point(demo.object, end) < floor_of(demo, demo.object, table_z) + max_rest_error)
+    add_foot(demo.object, end.orientation);
   const Vec3 start(rest.position.x(), rest.position.y(), floor_of(demo, demo.object, table_z));
   for (Object& fixture : demo.fixtures) fixture.pose.position -= start;
   bool resting = !demo.starts_in_hand;
   float deepest = 0;
   for (DemoFrame& frame : demo.frames) {
     constexpr float still = 0.003F;  // m; smaller motions before the first large one are noise.
-    const float moved = (frame.object.position - rest.position).norm();
+    constexpr float still_turn = radians(8);  // The same for an object that turns on the spot.
+    const float moved =
+        std::max((frame.object.position - rest.position).norm(),
+                 still * frame.object.orientation.angularDistance(rest.orientation) / still_turn);
     resting = resting && moved < 2 * still;
     if (resting) frame.object = interpolate(rest, frame.object, ramp(moved, still, 2 * still));
     shift(frame, -start);
+    for (Pose& pose : frame.other_bodies) pose.position -= start;
     const float depth = std::max(0.F, -lowest_point(demo.object, frame.object));
     shift(frame, {0, 0, depth});
     deepest = std::max(deepest, depth);

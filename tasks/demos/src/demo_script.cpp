@@ -1,4 +1,4 @@
-// Animates a scripted reach, grasp, carry and handover.
+// Animates a scripted reach, grasp, carry, handover and release.
 #include <fmt/format.h>
 
 #include "demo_grasp.hpp"
@@ -23,9 +23,13 @@ struct Stance {
                                 const Vec3& offset = Vec3::Zero()) const {
     return grasp.hand(Pose{offset} * frame, tips, open);
   }
-  [[nodiscard]] Stance towards(const Stance& next, float share) const {
+  /// The point `pivot` of the grasp's frame moves in a straight line.
+  [[nodiscard]] Stance towards(const Stance& next, float share, const Vec3& pivot) const {
     Stance between{interpolate(frame, next.frame, share), interpolate(held, next.held, share),
                    tips};
+    const Mat3 before(frame.orientation), now(between.frame.orientation);
+    between.frame.position +=
+        ((1 - share) * before + share * Mat3(next.frame.orientation) - now) * pivot;
     for (int finger = 0; finger < human_fingers; ++finger)
       between.tips[finger] += share * (next.tips[finger] - tips[finger]);
     return between;
@@ -36,8 +40,8 @@ class Performance {
  public:
   Performance(const Entry& script, const Demo& demo, const Pose& start)
       : script_(script), start_(start.position) {
-    script.reject_near_misses(
-        {"wrist", "forward", "facing", "fingertips", "approach", "path", "handover"});
+    script.reject_near_misses({"wrist", "forward", "facing", "fingertips", "approach", "path",
+                               "handover", "opening", "retreat"});
     const Grasp grasp(script, demo.left);
     Stance stance{start, {}, grasp.tips()};
     const auto alone = [](const HandPoints& hand, const Pose& object) {
@@ -46,7 +50,10 @@ class Performance {
     if (!demo.starts_in_hand) take(script["approach"], grasp, stance, alone);
     carry(script["path"], grasp, stance, alone);
     if (frames.empty()) script["path"].fail("it is empty");
+    if (script.has("handover") && script.has("retreat"))
+      script["retreat"].fail("in a handover, the first hand's retreat belongs under \"handover\"");
     if (script.has("handover")) hand_over(script["handover"], grasp, stance, !demo.left);
+    if (script.has("retreat")) let_go(script["retreat"], grasp, stance, alone);
   }
 
   std::vector<DemoFrame> frames;
@@ -74,21 +81,39 @@ class Performance {
          [&](float share) { return compose(stance.hand(grasp, 1 - share), stance.object()); });
   }
 
+  /// Returns where the hand ends, relative to its grasp.
+  Vec3 let_go(const Entry& retreat, const Grasp& grasp, const Stance& stance,
+              const Compose& compose) {
+    retreat.reject_near_misses({"to", "seconds"});
+    Vec3 away = retreat["to"].vector();
+    const auto leaving = [&](float open, float gone) {
+      return compose(stance.hand(grasp, open, gone * away), stance.object());
+    };
+    play(closing_seconds, [&](float /*share*/) { return leaving(0, 0); });
+    play(closing_seconds, [&](float share) { return leaving(share, 0); });
+    play(retreat["seconds"].number(durations), [&](float share) { return leaving(1, share); });
+    return away;
+  }
+
   void carry(const Entry& path, const Grasp& grasp, Stance& stance, const Compose& compose) {
     for (const Entry& point : path.items()) {
       point.reject_near_misses(
-          {"seconds", "offset", "turn_degrees", "slide", "spin_degrees", "fingertips"});
-      Stance next{{start_ + point["offset"].vector(), point.turn("turn_degrees")},
+          {"seconds", "offset", "turn_degrees", "slide", "spin_degrees", "fingertips", "pivot"});
+      const Vec3 pivot = point.vector_or_zero("pivot");
+      const Quat turn = point.turn("turn_degrees");
+      Stance next{{start_ + point["offset"].vector() + (pivot - turn * pivot), turn},
                   {point.vector_or_zero("slide"), point.turn("spin_degrees")},
                   grasp.tips()};
       if (point.has("fingertips")) {
         next.tips = grasp.read_tips(point["fingertips"]);
       } else {
-        for (int finger = 0; Vec3& tip : next.tips)
-          grasp.check_tip(finger++, tip = next.held * tip, point);
+        for (int finger = 0; Vec3& tip : next.tips) {
+          grasp.check_tip(finger, tip = next.held * tip, point);
+          ++finger;
+        }
       }
       play(point["seconds"].number(durations), [&](float share) {
-        const Stance now = stance.towards(next, share);
+        const Stance now = stance.towards(next, share, pivot);
         return compose(now.hand(grasp, 0), now.object());
       });
       stance = next;
@@ -97,9 +122,8 @@ class Performance {
 
   void hand_over(const Entry& entry, const Grasp& giver, const Stance& given, bool left) {
     entry.reject_near_misses(
-        {"wrist", "forward", "facing", "fingertips", "approach", "path", "retreat"});
+        {"wrist", "forward", "facing", "fingertips", "approach", "path", "retreat", "opening"});
     entry["approach"].reject_near_misses({"from", "seconds"});
-    entry["retreat"].reject_near_misses({"to", "seconds"});
     const Grasp taker(entry, left);
     Stance taken{given.object(), {}, taker.tips()};
     const HandPoints waiting = taken.hand(taker, 1, entry["approach"]["from"].vector());
@@ -111,14 +135,10 @@ class Performance {
     };
     take(entry["approach"], taker, taken, beside(given.hand(giver, 0)));
 
-    const Vec3 away = entry["retreat"]["to"].vector();
-    const auto letting_go = [&](float open, float gone) {
-      return DemoFrame{given.hand(giver, open, gone * away), taken.object(), taken.hand(taker, 0)};
-    };
-    play(closing_seconds, [&](float /*share*/) { return letting_go(0, 0); });
-    play(closing_seconds, [&](float share) { return letting_go(share, 0); });
-    play(entry["retreat"]["seconds"].number(durations),
-         [&](float share) { return letting_go(1, share); });
+    const Vec3 away = let_go(entry["retreat"], giver, given,
+                             [&](const HandPoints& first, const Pose& /*object*/) {
+                               return DemoFrame{first, taken.object(), taken.hand(taker, 0)};
+                             });
     carry(entry["path"], taker, taken, beside(given.hand(giver, 1, away)));
   }
 

@@ -9,6 +9,9 @@
 
 namespace deft::demo {
 
+/// How far under an object that starts in the hand the table is, unless the file says, m.
+inline constexpr float usual_height = 0.25F;
+
 /// A demo whose object has no hulls or grid yet.
 struct Draft {
   Demo demo;
@@ -37,9 +40,12 @@ Draft read_draft(const Path& file, const MeshLoader& loader);
 /// Reads the object and its "tool" key.
 void read_object(const Entry& root, const Path& folder, const MeshLoader& loader, Draft& draft);
 std::vector<Object> read_fixtures(const Entry& list, const Axes& axes);
+/// `scale` is in metres per unit of their shapes.
+std::vector<Object> read_other_bodies(const Entry& list, float scale,
+                                      const std::vector<Object>& fixtures);
 Eigen::AlignedBox3f bounds_of(const Draft& draft);
 
-/// Makes it the other hand's: the hands, the object and the fixtures are all seen in a mirror.
+/// Makes it the other hand's: the hands, the bodies and the fixtures are all seen in a mirror.
 void mirror(Draft& draft);
 
 /// Frames for the "script" key, in which the object starts at `start`.

@@ -1,4 +1,4 @@
-// Reads a demo's object, its tool part and its fixtures.
+// Reads a demo's bodies, its tool part and its fixtures.
 #include <fmt/format.h>
 
 #include <deft/error.hpp>
@@ -8,7 +8,8 @@
 namespace deft::demo {
 namespace {
 
-constexpr Bounds object_sizes{0.005, 1};  // m
+constexpr Bounds object_sizes{0.005, 1};    // m
+constexpr Bounds object_masses{1e-4, 100};  // kg
 constexpr float least_size = 0.001F;
 constexpr std::size_t max_shapes = 64;
 constexpr std::size_t max_fixtures = 16;
@@ -119,7 +120,7 @@ void read_object(const Entry& root, const Path& folder, const MeshLoader& loader
   root.reject_near_misses(
       {"mesh", "units", "mesh_units", "convex_parts", "box", "shapes", "tool", "mass"});
   const float scale = metres_per_mesh_unit(root.json());
-  if (root.has("mass")) draft.demo.stated_mass = draft.mass = root["mass"].number({1e-4, 100});
+  if (root.has("mass")) draft.demo.stated_mass = draft.mass = root["mass"].number(object_masses);
   if (const std::string key = only_key(root, {"mesh", "box", "shapes"}); key == "mesh") {
     draft.parts = loader.read(folder / root[key].text(), scale, &draft.demo.repairs);
     draft.convex_parts = root.has("convex_parts") && root["convex_parts"].flag();
@@ -153,6 +154,29 @@ std::vector<Object> read_fixtures(const Entry& list, const Axes& axes) {
                     axes.upright * entry.turn("turn_degrees") * axes.upright.conjugate()};
   }
   return fixtures;
+}
+
+std::vector<Object> read_other_bodies(const Entry& list, float scale,
+                                      const std::vector<Object>& fixtures) {
+  std::vector<Object> bodies;
+  for (const Entry& entry : list.items()) {
+    if (bodies.size() + fixtures.size() == max_fixtures)
+      list.fail(fmt::format("at most {} other bodies and fixtures together", max_fixtures));
+    entry.reject_near_misses({"name", "box", "shapes", "mesh", "mass", "joint"});
+    const std::string name = entry["name"].text();
+    const auto has_name = [&](const std::vector<Object>& others) {
+      return std::ranges::count(others, name, &Object::name) > 0;
+    };
+    if (name == "table" || name == "object" || has_name(bodies) || has_name(fixtures))
+      entry["name"].fail("that name is taken");
+    if (entry.has("joint")) entry["joint"].fail("no backend simulates an object's own joints");
+    const std::string key = only_key(entry, {"box", "shapes", "mesh"});
+    if (key == "mesh")
+      entry["mesh"].fail(R"(only the object can be a mesh; give this body as "box" or "shapes")");
+    const float mass = entry.has("mass") ? entry["mass"].number(object_masses) : Draft{}.mass;
+    bodies.push_back(made_of(name, read_shapes(entry, key, scale), mass));
+  }
+  return bodies;
 }
 
 }  // namespace deft::demo

@@ -6,10 +6,29 @@ namespace {
 constexpr int most_resting_readings = 24;
 constexpr int most_phase_waves = 8;
 
-/// Tighter than the rule of evaluation, to leave a margin.
+// Where each reward falls to a half.
+constexpr float position_scale = 0.025F;   // m; a little under the strict tolerance.
+constexpr float angle_scale = 0.5F;        // rad
+constexpr float grip_scale = 6;            // N
+constexpr float hardest_table_press = 30;  // N, at which its penalty is whole.
+
+// An episode that starts before an event leads it by the first figure, and up to the second more.
+constexpr std::array frames_before_loss{25, 45};
+constexpr std::array frames_before_contact{8, 12};
+
+// Beyond these, an observed value tells nothing more.
+constexpr float farthest_object = 0.25F;  // m
+constexpr float widest_gap = 0.03F;       // m
+constexpr float frames_about_grasp = 25;
+constexpr float frames_before_end = 30;
+
+// Tighter than the rule of evaluation, to leave a margin.
+constexpr float lost_distance = 0.07F;  // m
+constexpr float lost_angle = radians(50);
+
 bool lost(const Judge& judge) {
-  return judge.position_error() > 0.07F || judge.angle_error() > radians(50) ||
-         judge.standing().broken;
+  return judge.position_error() > lost_distance || judge.angle_error() > lost_angle ||
+         judge.rule_status().broken;
 }
 
 }  // namespace
@@ -23,7 +42,7 @@ void aim(const Anatomy& anatomy, const TrackFrame& frame, Values& command) {
   }
 }
 
-void observe_errors(const Moment& now, const HandAxes& axes, Recorder& out) {
+void observe_errors(const HandStep& now, const HandAxes& axes, Recorder& out) {
   const TrackFrame& frame = now.episode.ahead(0);
   const BodyState wrist = now.wrist();
   const int joints = now.anatomy().finger_joints;
@@ -37,22 +56,21 @@ void observe_errors(const Moment& now, const HandAxes& axes, Recorder& out) {
   out.put("up", axes.vector(Vec3::UnitZ()));
 }
 
-void observe_reference_fingers(const Moment& now, Recorder& out) {
+void observe_reference_fingers(const HandStep& now, Recorder& out) {
   const int joints = now.anatomy().finger_joints;
   values(out.field("reference_fingers", joints)) = now.episode.ahead(2 * lead).joints.tail(joints);
 }
 
-void observe_reference_motion(const Moment& now, const HandAxes& axes, Recorder& out) {
+void observe_reference_motion(const HandStep& now, const HandAxes& axes, Recorder& out) {
   const Episode& episode = now.episode;
   const TrackFrame& soon = episode.ahead(2 * lead);
-  out.put(
-      "reference_object",
-      axes.mirrored(
-          soon.wrist.pose.to_local(soon.object.pose.position).cwiseMax(-0.25F).cwiseMin(0.25F)));
+  out.put("reference_object", axes.mirrored(soon.wrist.pose.to_local(soon.object.pose.position)
+                                                .cwiseMax(-farthest_object)
+                                                .cwiseMin(farthest_object)));
   out.put("reference_velocity", axes.vector(soon.wrist.velocity));
   out.put("holding", soon.holding);
-  out.put("since_grasp",
-          ramp(static_cast<float>(episode.frame - episode.track().grasp()), -25, 25));
+  out.put("since_grasp", ramp(static_cast<float>(episode.frame - episode.track().grasp()),
+                              -frames_about_grasp, frames_about_grasp));
 }
 
 float phase_of(const Episode& episode) {
@@ -64,7 +82,6 @@ Compact::Compact(const Options& options)
       late_share_(options.section("starts").number("late", 0.4, unit_interval)),
       retry_share_(options.section("starts").number("retry", 0.5, unit_interval)),
       late_margin_(options.section("starts").integer("margin", 90, {1, 10'000})),
-
       phase_waves_(options.integer("phase_waves", 0, {0, most_phase_waves})) {
   // This gives a student's tasks one layout, from which each teacher takes the waves that it knows.
   if (options.has("student")) phase_waves_ = most_phase_waves;
@@ -72,7 +89,8 @@ Compact::Compact(const Options& options)
 
 void Compact::begin_sensing(const Episode& episode, Senses& senses, const State& state,
                             Random& random) {
-  filter_.begin(episode.anatomy().wrist(state).pose, episode.clip->max_misplacement);
+  filter_.begin(episode.anatomy().wrist(state).pose, episode.clip->max_misplacement,
+                senses.position_noise());
   lost_at_ = -1;
   // An episode that starts late gets the readings that it would have had by then.
   for (int reading = 0; reading <= std::min(episode.start, most_resting_readings); ++reading) {
@@ -81,12 +99,12 @@ void Compact::begin_sensing(const Episode& episode, Senses& senses, const State&
   }
 }
 
-void Compact::advance(const Moment& now) {
+void Compact::advance(const HandStep& now) {
   if (lost(now.judge)) lost_at_ = now.episode.frame;
   filter_.update(now.episode, now.senses.object_pose(), now.wrist().pose);
 }
 
-void Compact::observe(const Moment& now, Recorder& out) const {
+void Compact::observe(const HandStep& now, Recorder& out) const {
   const Anatomy& anatomy = now.anatomy();
   const TrackFrame& soon = now.episode.ahead(2 * lead);
   const HandAxes axes(now.wrist().pose.orientation, anatomy.hand.left);
@@ -101,7 +119,7 @@ void Compact::observe(const Moment& now, Recorder& out) const {
   out.put("object_twist", axes.mirrored_turn(filter_.twist()));
 
   observe_reference_fingers(now, out);
-  values(out.field("reference_gaps", fingers)) = soon.pad_gaps.head(fingers).cwiseMin(0.03F);
+  values(out.field("reference_gaps", fingers)) = soon.pad_gaps.head(fingers).cwiseMin(widest_gap);
   auto normals = out.vectors("reference_normals", fingers);
   for (int finger = 0; finger < normals.cols(); ++finger)
     normals.col(finger) = axes.mirrored(soon.normals.col(finger));
@@ -117,7 +135,7 @@ void Compact::observe(const Moment& now, Recorder& out) const {
   }
 }
 
-void Compact::observe_privileged(const Moment& now, Recorder& out) const {
+void Compact::observe_privileged(const HandStep& now, Recorder& out) const {
   const Episode& episode = now.episode;
   const TrackFrame& frame = episode.ahead(0);
   const BodyState wrist = now.wrist();
@@ -131,58 +149,62 @@ void Compact::observe_privileged(const Moment& now, Recorder& out) const {
           axes.vector(object.velocity - wrist.velocity_at(object.pose.position)));
   out.put("object_errors", std::array{now.judge.position_error(), now.judge.angle_error()});
   for (int finger = 0;
-       float& touching : out.field("touching", episode.anatomy().hand.fingers.size()))
-    touching = now.grip().touching(finger++) ? 1 : 0;
+       float& touching : out.field("touching", episode.anatomy().hand.fingers.size())) {
+    touching = now.grip().touching(finger) ? 1 : 0;
+    ++finger;
+  }
   out.put("grip_force", std::sqrt(std::max(0.F, now.grip().force)));
   out.put("physics", std::array{episode.conditions.mass, episode.conditions.friction_scale,
                                 static_cast<float>(episode.conditions.delay)});
-  out.put("until_end",
-          ramp(static_cast<float>(episode.track().last() - episode.frame), -final_hold, 30));
-  const Rule::Standing& standing = now.judge.standing();
-  out.put("rule_merit", standing.merit);
-  out.put("rule_detail", standing.detail);
+  out.put("until_end", ramp(static_cast<float>(episode.track().last() - episode.frame), -final_hold,
+                            frames_before_end));
+  const Rule::Status& status = now.judge.rule_status();
+  out.put("rule_shaping", status.shaping);
+  out.put("rule_detail", status.detail);
 }
 
-void Compact::reward(const Moment& now, Recorder& terms) const {
+void Compact::reward(const HandStep& now, Recorder& terms) const {
   const Judge& judge = now.judge;
   const TrackFrame& frame = now.episode.ahead(0);
   float touching = 0;
   for (int finger = 0; finger < std::ssize(now.anatomy().hand.fingers); ++finger)
     touching += now.grip().touching(finger) ? pressing(frame, finger) : 0;
-  terms.put("object_position", 1 / (1 + square(judge.position_error() / 0.025F)));
-  terms.put("object_rotation", 1 / (1 + square(judge.angle_error() / 0.5F)));
+  terms.put("object_position", 1 / (1 + square(judge.position_error() / position_scale)));
+  terms.put("object_rotation", 1 / (1 + square(judge.angle_error() / angle_scale)));
   const Vec3 slip = now.wrist().pose.to_local(now.state.objects[workcell::object].pose.position) -
                     frame.wrist.pose.to_local(frame.object.pose.position);
-  terms.put("place_in_hand", frame.holding / (1 + slip.squaredNorm() / square(0.025F)));
-  terms.put("pinch", now.grip().pinching() ? frame.holding : 0);
+  terms.put("place_in_hand", frame.holding / (1 + slip.squaredNorm() / square(position_scale)));
+  terms.put("pinch", now.grip().pinching() ? frame.holding * frame.opposition : 0);
   terms.put("fingers_touching", frame.holding * touching / human_fingers);
   // A bonus, since a penalty on force can teach a hand never to touch the object.
-  terms.put("gentleness", now.grip().pinching() ? frame.holding / (1 + now.grip().force / 6) : 0);
+  const bool engaged = frame.opposition > 0.5F ? now.grip().pinching() : now.grip().in_contact;
+  terms.put("gentleness", engaged ? frame.holding / (1 + now.grip().force / grip_scale) : 0);
   float on_table = 0;
   for (const Contact& contact : now.state.contacts) {
     if (std::max(contact.first.object, contact.second.object) == workcell::table)
       on_table += contact.force.dot(contact.normal);
   }
-  terms.put("pressing_table", ramp(on_table, 0, 30));
+  terms.put("pressing_table", ramp(on_table, 0, hardest_table_press));
   terms.put("correction", correction());
-  terms.put("lifted", frame.aloft && !judge.supported() ? 1.F : 0.F);
-  terms.put("rule", judge.standing().merit);
+  terms.put("lifted", frame.lifted && !judge.supported() ? 1.F : 0.F);
+  terms.put("rule", judge.rule_status().shaping);
   terms.put("lost", lost(judge) ? 1.F : 0.F);
 }
 
 /// Most of the approach needs no learning, so most episodes start shortly before the grasp.
 int Compact::choose_start(const Track& track, Random& random) const {
   if (lost_at_ >= 0 && random.chance(retry_share_))
-    return std::max(0, lost_at_ - 25 - random.below(45));
+    return std::max(0, lost_at_ - frames_before_loss[0] - random.below(frames_before_loss[1]));
   const float draw = random.uniform();
   if (draw < first_share_) return 0;
-  const int near = std::max(0, track.first_contact() - 8 - random.below(12));
+  const int near = std::max(
+      0, track.first_contact() - frames_before_contact[0] - random.below(frames_before_contact[1]));
   // In a long demo, the later parts also need visits that do not wait for the earlier to be learnt.
   const int excess = track.last() - track.grasp() - late_margin_;
   return draw > 1 - late_share_ && excess > 0 ? track.grasp() + random.below(excess) : near;
 }
 
-Outcome Compact::training_outcome(const Moment& now) const {
+Outcome Compact::training_outcome(const HandStep& now) const {
   if (lost(now.judge)) return Outcome::terminated;
   return now.episode.frame >= now.episode.track().last() + final_hold ? Outcome::timed_out
                                                                       : Outcome::running;

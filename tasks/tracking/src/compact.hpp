@@ -2,7 +2,7 @@
 // rewards, and where training episodes start and end. They differ in their actions.
 #pragma once
 
-#include <deft/tracking/interface.hpp>
+#include <deft/tracking/control_scheme.hpp>
 
 #include "object_filter.hpp"
 
@@ -36,11 +36,6 @@ inline HandAxes reference_axes(const Episode& episode, int ahead) {
   return {episode.ahead(ahead).wrist.pose.orientation, episode.anatomy().hand.left};
 }
 
-/// 1 for a pad that lies on the object in the reference, 0 for one that is well clear.
-inline float pressing(const TrackFrame& frame, int finger) {
-  return 1 - ramp(frame.pad_gaps[finger], 0.003F, 0.012F);
-}
-
 inline Eigen::Map<Values> values(std::span<float> room) { return {room.data(), std::ssize(room)}; }
 inline Eigen::Map<const Values> values(std::span<const float> room) {
   return {room.data(), std::ssize(room)};
@@ -50,22 +45,22 @@ inline Eigen::Map<const Values> values(std::span<const float> room) {
 void aim(const Anatomy& anatomy, const TrackFrame& frame, Values& command);
 
 // The parts of the observation that need no sensor, and so also serve a student.
-void observe_errors(const Moment& now, const HandAxes& axes, Recorder& out);
-void observe_reference_fingers(const Moment& now, Recorder& out);
-void observe_reference_motion(const Moment& now, const HandAxes& axes, Recorder& out);
+void observe_errors(const HandStep& now, const HandAxes& axes, Recorder& out);
+void observe_reference_fingers(const HandStep& now, Recorder& out);
+void observe_reference_motion(const HandStep& now, const HandAxes& axes, Recorder& out);
 /// How far the reference has come, from 0 to 1.
 float phase_of(const Episode& episode);
 
-class Compact : public Interface {
+class Compact : public ControlScheme {
  public:
   explicit Compact(const Options& options);
 
-  void advance(const Moment& now) override;
-  void observe(const Moment& now, Recorder& out) const override;
-  void observe_privileged(const Moment& now, Recorder& out) const override;
-  void reward(const Moment& now, Recorder& terms) const override;
+  void advance(const HandStep& now) override;
+  void observe(const HandStep& now, Recorder& out) const override;
+  void observe_privileged(const HandStep& now, Recorder& out) const override;
+  void reward(const HandStep& now, Recorder& terms) const override;
   [[nodiscard]] int choose_start(const Track& track, Random& random) const override;
-  [[nodiscard]] Outcome training_outcome(const Moment& now) const override;
+  [[nodiscard]] Outcome training_outcome(const HandStep& now) const override;
 
  protected:
   void begin_sensing(const Episode& episode, Senses& senses, const State& state, Random& random);

@@ -11,7 +11,7 @@ constexpr float longest_arm_step = 0.3F;  // rad; enough to follow any reference
 class Direct : public Compact {
  public:
   using Compact::Compact;
-  [[nodiscard]] std::unique_ptr<Interface> clone() const override {
+  [[nodiscard]] std::unique_ptr<ControlScheme> clone() const override {
     return std::make_unique<Direct>(*this);
   }
 
@@ -28,7 +28,7 @@ class Direct : public Compact {
     find_reference_action(episode, state);
   }
 
-  void act(const Moment& now, std::span<const float> action, std::span<float> targets) override {
+  void act(const HandStep& now, std::span<const float> action, std::span<float> targets) override {
     for (const Actuator& servo : now.anatomy().robot.actuators) {
       const int joint = servo.joint;
       const float unit = std::clamp(action[joint], -1.F, 1.F);
@@ -41,17 +41,17 @@ class Direct : public Compact {
     values(targets) = delay_.pass(command_, now.episode.conditions.delay);
   }
 
-  void advance(const Moment& now) override {
+  void advance(const HandStep& now) override {
     Compact::advance(now);
     find_reference_action(now.episode, now.state);
   }
 
-  void observe(const Moment& now, Recorder& out) const override {
+  void observe(const HandStep& now, Recorder& out) const override {
     Compact::observe(now, out);
     observe_memory(now, out);
   }
 
-  void observe_memory(const Moment& /*now*/, Recorder& out) const override {
+  void observe_memory(const HandStep& /*now*/, Recorder& out) const override {
     out.put("reference_action", std::span(reference_action_));
   }
 
@@ -97,7 +97,7 @@ class Direct : public Compact {
 
 }  // namespace
 
-std::unique_ptr<Interface> make_direct_interface(const Options& options) {
+std::unique_ptr<ControlScheme> make_direct_scheme(const Options& options) {
   options.ignore("residual");  // The baselines' recipes are based on the fast one.
   return std::make_unique<Direct>(options);
 }

@@ -12,15 +12,15 @@ InHandMotion::Change change_between(const Pose& first, const Pose& last) {
 
 InHandMotion::Change InHandMotion::demonstrated(const Clip& clip) {
   const Track& track = clip.track();
-  return change_between(track[clip.aloft].held(), track[track.last()].held());
+  return change_between(track[clip.lift_frame].held(), track[track.last()].held());
 }
 
 void InHandMotion::begin(const Episode& episode) {
-  const TrackFrame& aloft = episode.track()[episode.clip->aloft];
+  const TrackFrame& lifted = episode.track()[episode.clip->lift_frame];
   *this = {};
-  started_ = episode.start >= episode.clip->aloft;
-  first_held_ = aloft.held();
-  first_wrist_ = aloft.wrist.pose.orientation;
+  started_ = episode.start >= episode.clip->lift_frame;
+  first_held_ = lifted.held();
+  first_wrist_ = lifted.wrist.pose.orientation;
 }
 
 bool InHandMotion::watch(const Episode& episode, const Judge& judge, const State& state) {
@@ -32,16 +32,17 @@ bool InHandMotion::watch(const Episode& episode, const Judge& judge, const State
     first_wrist_ = wrist.orientation;
   }
   actual_ = change_between(first_held_, held);
-  wanted_ = change_between(episode.track()[episode.clip->aloft].held(), episode.ahead(0).held());
+  wanted_ =
+      change_between(episode.track()[episode.clip->lift_frame].held(), episode.ahead(0).held());
   wrist_turn_ = std::max(wrist_turn_, wrist.orientation.angularDistance(first_wrist_));
 
   return true;
 }
 
-Rule::Standing in_hand_standing(const Judge& judge, const Vec3& error, float tolerance) {
+Rule::Status in_hand_status(const Judge& judge, const Vec3& error, float tolerance) {
   return {.met = error.norm() < tolerance && judge.grip(0).in_contact,
           .broken = judge.supported(),
-          .merit = 1 / (1 + square(error.norm() / (0.7F * tolerance))),
+          .shaping = 1 / (1 + square(error.norm() / (0.7F * tolerance))),
           .detail = error};
 }
 

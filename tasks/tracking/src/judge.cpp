@@ -10,9 +10,6 @@ constexpr int reach_window = 15;  // Steps either side of the reference's first 
 constexpr float reach_distance = 0.02F;
 constexpr float most_disturbance = 0.03F;
 
-constexpr float stray_distance = 0.08F;
-constexpr float stray_angle = radians(60);
-
 int tips_near(const Episode& episode, const State& state) {
   const Pose& object = state.objects[workcell::object].pose;
   return static_cast<int>(
@@ -30,9 +27,17 @@ void add_stages(const std::vector<const Json*>& episodes, Json& summary) {
                                   {"success_rate", "strict"},
                                   {"success_rate_relaxed", "relaxed"}}) {
     WeightedRate rate;
-    for (const Json* episode : episodes)
+    bool asked = false;
+    for (const Json* episode : episodes) {
+      if (episode->at(key).is_null()) continue;
+      asked = true;
       rate.add(episode->at(key) && !episode->at("faulted"), episode->value("weight", 1.0));
-    rate.add_to(summary, name);
+    }
+    if (asked) {
+      rate.add_to(summary, name);
+    } else {
+      summary[name] = nullptr;
+    }
   }
 }
 
@@ -40,14 +45,18 @@ void add_stages(const std::vector<const Json*>& episodes, Json& summary) {
 
 void Judge::begin(const Episode& episode, const State& state) {
   now_ = {};
-  const bool in_hand = episode.start >= episode.clip->aloft;
+  const Clip& clip = *episode.clip;
+  errors_.assign(clip.bodies.size(), {});
+  const bool in_hand =
+      clip.needs_grasp ? episode.start >= clip.lift_frame : clip.demo.starts_in_hand;
   past_ = {.start = state.objects[workcell::object].pose.position,
+           .needs_grasp = clip.needs_grasp,
            .reached = in_hand,
            .grasped = in_hand};
   rule_->begin(episode);
 }
 
-void Judge::feel(const Episode& episode, const State& state) {
+void Judge::read_contacts(const Episode& episode, const State& state) {
   now_.grips = {};
   now_.supported = false;
   for (const Contact& contact : state.contacts) {
@@ -66,36 +75,57 @@ void Judge::feel(const Episode& episode, const State& state) {
   }
 }
 
+void Judge::measure_errors(const Episode& episode, const State& state) {
+  now_.worst = {};
+  for (int index = 0; index < std::ssize(errors_); ++index) {
+    const TrackedBody& body = episode.clip->bodies[index];
+    const Pose& at = state.objects[body.object].pose;
+    const Pose& wanted = episode.wanted_pose(index);
+    const Error error = errors_[index] = {(at.position - wanted.position).norm(),
+                                          body.angle(at.orientation, wanted.orientation)};
+    now_.worst = {std::max(error.position, position_error()), std::max(error.angle, angle_error())};
+  }
+}
+
+std::optional<float> Judge::grasp_force(Motion motion) const {
+  const auto& [first, second] = now_.grips;
+  if (supported()) return std::nullopt;
+  if (motion == Motion::pick_up)
+    return first.pinching() ? std::optional(first.force) : std::nullopt;
+  // Two hands may oppose each other as a thumb and a finger do.
+  if (first.pinching() || second.pinching() || (first.in_contact && second.in_contact))
+    return first.force + second.force;
+  return std::nullopt;
+}
+
 void Judge::watch(const Episode& episode, const State& state) {
   const Object& object = episode.clip->object();
   const Pose& at = state.objects[workcell::object].pose;
-  const Pose& wanted = episode.ahead(0).object.pose;
-  now_.position_error = (at.position - wanted.position).norm();
-  now_.angle_error = episode.clip->angle(at.orientation, wanted.orientation);
+  measure_errors(episode, state);
   past_.strayed =
       past_.strayed || position_error() >= stray_distance || angle_error() >= stray_angle;
-  feel(episode, state);
+  read_contacts(episode, state);
 
   const int contact = std::max(episode.start, episode.track().first_contact());
   past_.reached = past_.reached || (std::abs(episode.frame - contact) <= reach_window &&
                                     (at.position - past_.start).norm() < most_disturbance &&
                                     tips_near(episode, state) >= 2);
-  const bool held = grip(0).pinching() && !supported();
-  past_.grasped =
-      past_.grasped || (held && lowest_point(object, at) >= workcell::table_height + least_lift);
+  const std::optional<float> held = grasp_force(episode.clip->motion);
+  past_.grasped = past_.grasped ||
+                  (held && lowest_point(object, at) >= episode.clip->table_height() + least_lift);
   if (past_.grasped && held) {
     const float pad = episode.anatomy().robot.links[episode.anatomy().hand.fingers[0].pad].friction;
     past_.needed_grip = episode.conditions.mass * episode.clip->scene.gravity.norm() /
                         (episode.conditions.friction_scale * (pad + object.friction) / 2);
-    past_.grip_sum += grip(0).force;
+    past_.grip_sum += *held;
     ++past_.held_steps;
   }
 
-  now_.standing = rule_->watch(episode, *this, state);
+  now_.status = rule_->watch(episode, *this, state);
   const int past_end = episode.frame - episode.track().last();
   const bool ending = past_end == 0 || past_end == final_hold;
   if (ending) past_.end_error = std::max(past_.end_error, position_error());
-  past_.rule_failed = past_.rule_failed || standing().broken || (ending && !standing().met);
+  past_.rule_failed = past_.rule_failed || rule_status().broken || (ending && !rule_status().met);
   past_.finished = past_end >= final_hold;
 }
 
@@ -118,10 +148,10 @@ void Judge::report(Json& episode) const {
     measures.update({{"grip_force_n", force}, {"grip_over_need", force / past_.needed_grip}});
   }
   episode.update({{"reached", past_.reached},
-                  {"grasped", past_.grasped},
+                  {"grasped", past_.needs_grasp ? Json(past_.grasped) : Json()},
                   {"manipulated", manipulated()},
                   {"strict", succeeded()},
-                  {"relaxed", ended_within(relaxed_tolerance)},
+                  {"relaxed", succeeded_relaxed()},
                   {"measures", measures}});
 }
 

@@ -3,13 +3,15 @@
 namespace deft::tracking {
 namespace {
 
-constexpr float reading_noise = 0.008F;  // m
-constexpr float new_share = 0.35F;
+constexpr float new_share = 0.35F;  // A reading's weight in the quick average.
+/// A mean this many standard deviations beyond any possible misplacement is the sensor's bias.
+constexpr float bias_deviations = 3.5F;
 constexpr float longest_mean = 18;  // Readings.
 
 }  // namespace
 
-void ObjectFilter::begin(const Pose& wrist, float max_misplacement) {
+void ObjectFilter::begin(const Pose& wrist, float max_misplacement, float noise) {
+  noise_ = noise;
   max_misplacement_ = max_misplacement;
   count_ = held_count_ = 0;
   mean_offset_ = mean_turn_ = misplacement_ = bias_ = slip_ = twist_ = mean_slip_ = mean_twist_ =
@@ -26,9 +28,10 @@ void ObjectFilter::add_resting(const Pose& reading, const TrackFrame& frame) {
       (rotation_vector(reading.orientation * expected.orientation.conjugate()) - mean_turn_) /
       count_;
 
-  const float variance = square(reading_noise) / count_;
+  const float variance = square(noise_) / count_;
   const Vec3 limit(max_misplacement_, max_misplacement_, 0);
-  const bool possible = (mean_offset_.cwiseAbs() - limit).maxCoeff() < 3.5F * std::sqrt(variance);
+  const bool possible =
+      (mean_offset_.cwiseAbs() - limit).maxCoeff() < bias_deviations * std::sqrt(variance);
   const float trust = square(max_misplacement_) / (square(max_misplacement_) + 3 * variance);
   misplacement_ =
       possible ? Vec3((trust * mean_offset_).cwiseMax(-limit).cwiseMin(limit)) : Vec3::Zero();

@@ -9,7 +9,8 @@ namespace deft::tracking {
 /// or else, if that is impossible, how the sensor is biased.
 class ObjectFilter {
  public:
-  void begin(const Pose& wrist, float max_misplacement);
+  /// `noise` is the standard deviation of the sensed position, m.
+  void begin(const Pose& wrist, float max_misplacement, float noise);
   /// Takes a reading of the object at rest in the pose that `frame` of the reference has.
   void add_resting(const Pose& reading, const TrackFrame& frame);
   /// Takes each step's reading.
@@ -27,6 +28,7 @@ class ObjectFilter {
 
  private:
   float max_misplacement_ = 0;
+  float noise_ = 0;
   float count_ = 0;
   Vec3 mean_offset_, mean_turn_;
   Vec3 misplacement_, bias_;

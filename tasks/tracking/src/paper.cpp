@@ -12,7 +12,7 @@ constexpr float arm_filter = 0.15F;
 constexpr float hand_filter = 0.4F;
 constexpr int max_steps = 600;
 
-class Paper : public Copyable<Paper, Interface> {
+class Paper : public Copyable<Paper, ControlScheme> {
  public:
   [[nodiscard]] int action_size(const Anatomy& anatomy) const override {
     return anatomy.arm_joints + anatomy.finger_joints;
@@ -29,7 +29,7 @@ class Paper : public Copyable<Paper, Interface> {
     change_ = {};
   }
 
-  void act(const Moment& now, std::span<const float> action, std::span<float> targets) override {
+  void act(const HandStep& now, std::span<const float> action, std::span<float> targets) override {
     const int arm = now.anatomy().arm_joints;
     const auto clamped =
         Eigen::Map<const Values>(action.data(), action_.size()).cwiseMax(-1).cwiseMin(1);
@@ -46,12 +46,12 @@ class Paper : public Copyable<Paper, Interface> {
     }
   }
 
-  void advance(const Moment& /*now*/) override { ++age_; }
-  void observe(const Moment& now, Recorder& out) const override { paper::observe(now, out); }
-  void observe_privileged(const Moment& now, Recorder& out) const override {
+  void advance(const HandStep& /*now*/) override { ++age_; }
+  void observe(const HandStep& now, Recorder& out) const override { paper::observe(now, out); }
+  void observe_privileged(const HandStep& now, Recorder& out) const override {
     paper::observe_privileged(now, out);
   }
-  void reward(const Moment& now, Recorder& terms) const override {
+  void reward(const HandStep& now, Recorder& terms) const override {
     paper::reward(now, change_, terms);
   }
 
@@ -70,7 +70,7 @@ class Paper : public Copyable<Paper, Interface> {
     return static_cast<int>(random.uniform(earliest, 0.98F) * static_cast<float>(track.last() + 1));
   }
 
-  [[nodiscard]] Outcome training_outcome(const Moment& now) const override {
+  [[nodiscard]] Outcome training_outcome(const HandStep& now) const override {
     const int steps = now.episode.frame - now.episode.start;
     if (failed(now, steps)) return Outcome::terminated;
     return now.episode.frame >= now.episode.track().last() - 3 || steps >= max_steps
@@ -79,7 +79,7 @@ class Paper : public Copyable<Paper, Interface> {
   }
 
  private:
-  [[nodiscard]] bool failed(const Moment& now, int steps) const {
+  [[nodiscard]] bool failed(const HandStep& now, int steps) const {
     const float slack =
         0.7F + 0.3F * std::pow(2 * std::numbers::e_v<float>, static_cast<float>(age_) / -3000);
     const float tightening = slack * slack * slack;
@@ -110,6 +110,6 @@ class Paper : public Copyable<Paper, Interface> {
 }  // namespace
 }  // namespace deft::tracking::paper
 
-std::unique_ptr<deft::tracking::Interface> deft::tracking::make_paper_interface() {
+std::unique_ptr<deft::tracking::ControlScheme> deft::tracking::make_paper_scheme() {
   return std::make_unique<paper::Paper>();
 }

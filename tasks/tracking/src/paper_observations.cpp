@@ -21,7 +21,7 @@ void put_future(const Episode& episode, Recorder& out, std::string_view name, st
 
 }  // namespace
 
-void observe_motion(const Moment& now, Recorder& out) {
+void observe_motion(const HandStep& now, Recorder& out) {
   const Anatomy& anatomy = now.anatomy();
   const TrackFrame& next = now.episode.ahead(1);
   const BodyState wrist = now.wrist();
@@ -61,12 +61,12 @@ void observe_motion(const Moment& now, Recorder& out) {
   out.put("target_object_orientation", next.object.pose.orientation);
 }
 
-void observe_touch(const Moment& now, std::span<const float> touch, Recorder& out) {
+void observe_touch(const HandStep& now, std::span<const float> touch, Recorder& out) {
   out.put("touch", touch);
   put_zeros(out, "reserved_contact_positions", 3 * now.anatomy().hand.fingers.size());
 }
 
-void observe(const Moment& now, Recorder& out) {
+void observe(const HandStep& now, Recorder& out) {
   observe_motion(now, out);
   out.put("target_tip_distances",
           std::span(now.episode.ahead(1).tip_distances.data(), now.anatomy().hand.fingers.size()));
@@ -77,7 +77,7 @@ void observe(const Moment& now, Recorder& out) {
   out.put("sensed_object_orientation", seen.orientation);
 }
 
-void observe_privileged(const Moment& now, Recorder& out) {
+void observe_privileged(const HandStep& now, Recorder& out) {
   const Episode& episode = now.episode;
   const Anatomy& anatomy = episode.anatomy();
   const BodyState& object = now.state.objects[workcell::object];

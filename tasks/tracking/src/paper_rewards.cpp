@@ -19,7 +19,7 @@ float matching(const Vec3& velocity, const Vec3& wanted) {
 }
 
 /// Compares the keypoints after mapping the reference's by `correction`.
-void track_keypoints(const Moment& now, const Pose& correction,
+void track_keypoints(const HandStep& now, const Pose& correction,
                      const std::array<std::string_view, groups>& names, Recorder& terms) {
   const Anatomy& anatomy = now.anatomy();
   std::array<float, groups> sums{};
@@ -38,7 +38,7 @@ void track_keypoints(const Moment& now, const Pose& correction,
               counts[group] > 0 ? std::exp(-sharpness[group] * sums[group] / counts[group]) : 0);
 }
 
-void track_hand(const Moment& now, Recorder& terms) {
+void track_hand(const HandStep& now, Recorder& terms) {
   const Anatomy& anatomy = now.anatomy();
   const TrackFrame& frame = now.episode.ahead(0);
   const BodyState wrist = now.wrist();
@@ -53,14 +53,15 @@ void track_hand(const Moment& now, Recorder& terms) {
   track_keypoints(now, {}, absolute_names, terms);
   track_keypoints(now, wrist.pose * frame.wrist.pose.inverse(), relative_names, terms);
   float lag = 0;
-  for (int k = 0; const Keypoint& keypoint : anatomy.keypoints)
-    lag +=
-        (now.link(keypoint.link).velocity - frame.keypoint_velocities.col(k++)).cwiseAbs().mean();
+  for (int k = 0; const Keypoint& keypoint : anatomy.keypoints) {
+    lag += (now.link(keypoint.link).velocity - frame.keypoint_velocities.col(k)).cwiseAbs().mean();
+    ++k;
+  }
   terms.put("keypoint_velocity", std::exp(-lag / static_cast<float>(anatomy.keypoints.size())));
 }
 
 /// The force and slip of a finger count while the reference has it on the object.
-void shape_contact(const Moment& now, Recorder& terms) {
+void shape_contact(const HandStep& now, Recorder& terms) {
   const TrackFrame& frame = now.episode.ahead(0);
   float force = 0;
   float slip = 0;
@@ -70,14 +71,15 @@ void shape_contact(const Moment& now, Recorder& terms) {
     force += gate * now.senses.true_touch(now.anatomy())[index];
     slip += gate *
             (now.link(finger.tip).velocity - now.state.objects[workcell::object].velocity).norm();
-    nearest = std::min(nearest, std::abs(frame.tip_distances[index++]));
+    nearest = std::min(nearest, std::abs(frame.tip_distances[index]));
+    ++index;
   }
   terms.put("fingertip_force", std::exp(-1 / (force + 1e-5F)));
   terms.put("approach", 1 / (1 + 5 * nearest));
   terms.put("no_slip", std::exp(-2 * slip));
 }
 
-void score_ending(const Moment& now, Recorder& terms) {
+void score_ending(const HandStep& now, Recorder& terms) {
   const Track& track = now.episode.track();
   const Pose& object = now.state.objects[workcell::object].pose;
   const Pose& end = track[track.last()].object.pose;
@@ -95,16 +97,16 @@ void score_ending(const Moment& now, Recorder& terms) {
 
 }  // namespace
 
-float arm_dip(const Moment& now) {
+float arm_dip(const HandStep& now) {
   float lowest = unlimited;
   const Robot& robot = now.anatomy().robot;
   for (int link = 0; link < now.anatomy().hand.palm; ++link) {
     if (robot.links[link].joint >= 0) lowest = std::min(lowest, now.link(link).pose.position.z());
   }
-  return workcell::table_height + 0.05F - lowest;
+  return now.episode.clip->table_height() + 0.05F - lowest;
 }
 
-void reward(const Moment& now, ActionChange change, Recorder& terms) {
+void reward(const HandStep& now, ActionChange change, Recorder& terms) {
   const BodyState& object = now.state.objects[workcell::object];
   const BodyState& wanted = now.episode.ahead(0).object;
   track_hand(now, terms);

@@ -10,7 +10,8 @@ ProtocolTerms::ProtocolTerms(const Env::Context& context)
     : condition(
           context.protocol.choice(context.options, "condition", {"nominal", "robust", "adverse"})),
       start(context.protocol.choice(context.options, "start", {"first", "random"})),
-      misplacement(context.protocol.number(context.options, "misplacement", 0.01, {0, 0.05})) {
+      misplacement(context.protocol.number(context.options, "misplacement", standard_misplacement,
+                                           {0, 0.05})) {
   context.protocol.declare(context.options, "object", nullptr);
   const Entry options(context.options.json(), "");
   if (!options.has("object")) return;

@@ -5,6 +5,8 @@
 
 namespace deft::tracking {
 
+inline constexpr double standard_misplacement = 0.01;  ///< m
+
 /// The terms of the protocol that tasks from demos share. docs/pick_up.md explains them.
 struct ProtocolTerms {
   explicit ProtocolTerms(const Env::Context& context);

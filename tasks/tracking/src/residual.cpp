@@ -30,7 +30,7 @@ class Residual : public Compact {
         smoothing_(own.number("smoothing", 0.5, {0.01, 1})),
         search_range_(student ? read_search_range(options) : 0) {}
 
-  [[nodiscard]] std::unique_ptr<Interface> clone() const override {
+  [[nodiscard]] std::unique_ptr<ControlScheme> clone() const override {
     return std::make_unique<Residual>(*this);
   }
 
@@ -52,7 +52,7 @@ class Residual : public Compact {
     });
   }
 
-  void act(const Moment& now, std::span<const float> action, std::span<float> targets) override {
+  void act(const HandStep& now, std::span<const float> action, std::span<float> targets) override {
     action_ +=
         smoothing_ * (values(action).head(action_.size()).cwiseMax(-1).cwiseMin(1) - action_);
     if (student_) {
@@ -63,12 +63,12 @@ class Residual : public Compact {
     values(targets) = delay_.pass(command(now.episode, lead), now.episode.conditions.delay);
   }
 
-  void observe_memory(const Moment& now, Recorder& out) const override {
+  void observe_memory(const HandStep& now, Recorder& out) const override {
     out.put("hand_action", shown_action(now.anatomy()));
     out.put("last_estimate", reference_axes(now.episode, lead).vector(estimate_));
   }
 
-  void observe_labels(const Moment& now, Recorder& out) const override {
+  void observe_labels(const HandStep& now, Recorder& out) const override {
     out.put(
         "estimate_label",
         reference_axes(now.episode, lead).vector(sensed_offset(now.episode, lead) / estimate_unit));
@@ -100,7 +100,7 @@ class Residual : public Compact {
     return offset.cwiseMax(-limit).cwiseMin(limit);
   }
   [[nodiscard]] Vec3 sensed_offset(const Episode& episode, int ahead) const {
-    return episode.aside(ahead) * filter().misplacement();
+    return episode.misplacement_left(ahead) * filter().misplacement();
   }
   [[nodiscard]] std::span<const float> shown_action(const Anatomy& anatomy) const override {
     return {action_.data(), wrist_actions + anatomy.hand.fingers.size()};
@@ -118,13 +118,13 @@ class Residual : public Compact {
                   shift_ * axes.world_vector(action_.head<3>()),
         turn_ * axes.world_turn(action_.segment<3>(3));
     command_ = frame.joints;
-    command_.head(anatomy.arm_joints).noalias() += frame.steering * motion;
+    command_.head(anatomy.arm_joints).noalias() += frame.inverse_jacobian * motion;
     const auto bends = action_.tail(anatomy.finger_joints);
     for (int joint = 0; joint < anatomy.finger_joints; ++joint) {
       const int finger = anatomy.finger_of_joint[joint];
-      const float force =
-          squeeze_ * frame.holding *
-          (pressing(frame, finger) + squeeze_range * action_[wrist_actions + finger]);
+      const float force = squeeze_ * frame.holding *
+                          (frame.opposition * pressing(frame, finger) +
+                           squeeze_range * action_[wrist_actions + finger]);
       command_[anatomy.arm_joints + joint] += force * frame.squeeze[joint] + bend_ * bends[joint];
     }
     aim(anatomy, frame, command_);
@@ -142,7 +142,7 @@ class Residual : public Compact {
 
 }  // namespace
 
-std::unique_ptr<Interface> make_residual_interface(const Options& options, bool student) {
+std::unique_ptr<ControlScheme> make_residual_scheme(const Options& options, bool student) {
   return std::make_unique<Residual>(options, options.section("residual"), student);
 }
 

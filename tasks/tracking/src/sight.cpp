@@ -26,10 +26,13 @@ double blind_share(const Catalog& catalog, const Clip& clip, Json camera, const 
   State state(scene);
   update_links(scene.robot, state);
   Random random;
-  const auto is_blind = [&](const Take& take) {
-    const Pose& object = state.objects[workcell::object].pose = take.tracks.front()[0].object.pose;
-    for (int index = workcell::first_fixture; const Pose& pose : take.fixtures)
-      state.objects[index++].pose = pose;
+  const auto is_blind = [&](const Augmentation& augmentation) {
+    const Pose& object = state.objects[workcell::object].pose =
+        augmentation.tracks.front()[0].object.pose;
+    for (int index = workcell::first_fixture; const Pose& pose : augmentation.fixtures) {
+      state.objects[index].pose = pose;
+      ++index;
+    }
     sensor.reset(state, random);
     const std::span<const float> values = sensor[sensor.handle("points")];
     const Eigen::Map<const Cloud> cloud(values.data(), CloudPoint::channels,
@@ -41,9 +44,10 @@ double blind_share(const Catalog& catalog, const Clip& clip, Json camera, const 
     }
     return true;
   };
-  const auto takes = std::span(clip.takes).first(std::min(clip.takes.size(), most_placements));
-  return static_cast<double>(std::ranges::count_if(takes, is_blind)) /
-         static_cast<double>(takes.size());
+  const auto augmentations =
+      std::span(clip.augmentations).first(std::min(clip.augmentations.size(), most_placements));
+  return static_cast<double>(std::ranges::count_if(augmentations, is_blind)) /
+         static_cast<double>(augmentations.size());
 }
 
 }  // namespace
@@ -53,7 +57,7 @@ void require_object_in_sight(const Catalog& catalog, const Clip& clip, const Opt
   const Json every_point = {{"scene_points", 4096}, {"pixels_per_tile", 64}};
   Json above_table = every_point;
   above_table.update(
-      {{"crop_low", {-10, -10, workcell::table_height + 0.0005}}, {"crop_high", {10, 10, 10}}});
+      {{"crop_low", {-10, -10, clip.table_height() + 0.0005}}, {"crop_high", {10, 10, 10}}});
   const auto blind = [&](const Json& changes) {
     return blind_share(catalog, clip, camera.json(), changes);
   };

@@ -54,6 +54,7 @@ Student::Student(const Env::Context& context, const Clip& clip, bool deployed)
   context.options.ignore("camera");
   if (vision_ == Vision::none) return;
   Options camera = context.options.section("camera");
+  clip.cell->aim_camera(camera);
   builder_ = std::make_shared<CloudBuilder>(clip.scene.robot, camera);
   const bool image = vision_ == Vision::image;
   if (image && std::min(builder_->camera().width, builder_->camera().height) < patch_side)
@@ -71,7 +72,7 @@ Student::Student(const Env::Context& context, const Clip& clip, bool deployed)
   output_ = camera_->handle(image ? "depth" : "points");
 }
 
-void Student::simulate(const Moment& now, bool first, Random& random) {
+void Student::simulate(const HandStep& now, bool first, Random& random) {
   forces_ = values(now.senses.touch(now.anatomy()));
   for (int finger = 0; finger < forces_.size() && touch_ == Touch::vector; ++finger)
     directions_.col(finger) = now.senses.touch_direction(now.anatomy(), finger);
@@ -126,14 +127,14 @@ void Student::encode_touch() {
   }
 }
 
-void Student::observe(const Moment& now, const Interface& interface, Recorder& out) const {
+void Student::observe(const HandStep& now, const ControlScheme& scheme, Recorder& out) const {
   if (paper_view_) {
     paper::observe_motion(now, out);
     paper::observe_touch(now, shown_touch_, out);
   } else {
     const HandAxes axes(now.wrist().pose.orientation, now.anatomy().hand.left);
     observe_errors(now, axes, out);
-    interface.observe_memory(now, out);
+    scheme.observe_memory(now, out);
     out.put("touch", std::span<const float>(shown_touch_));
     observe_reference_fingers(now, out);
     observe_reference_motion(now, axes, out);
@@ -153,7 +154,7 @@ void Student::observe(const Moment& now, const Interface& interface, Recorder& o
 
 /// The compact view has it about the target's position, in the axes that actions use. What is left
 /// to learn is then nearly the same wherever the motion takes place.
-void Student::observe_cloud(const Moment& now, Recorder& out) const {
+void Student::observe_cloud(const HandStep& now, Recorder& out) const {
   const std::span<float> room = out.field("points", sight_.size());
   values(room) = sight_;
   auto cloud = as_cloud(room);
@@ -166,7 +167,7 @@ void Student::observe_cloud(const Moment& now, Recorder& out) const {
 }
 
 /// A patch about where the target would be seen, as depths beyond the target's.
-void Student::observe_image(const Moment& now, Recorder& out) const {
+void Student::observe_image(const HandStep& now, Recorder& out) const {
   const DepthCamera& camera = builder_->camera();
   const Vec3 target = camera.pose.to_local(now.episode.ahead(0).object.pose.position);
   const Eigen::Array2f wanted = camera.project(target).array() - (patch_side - 1) / 2.F;

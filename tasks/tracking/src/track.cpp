@@ -1,5 +1,4 @@
-#include <Eigen/Cholesky>
-#include <deft/kinematics.hpp>
+#include <deft/services/arm.hpp>
 #include <deft/solid.hpp>
 #include <deft/tracking/track.hpp>
 
@@ -8,16 +7,16 @@ namespace {
 
 constexpr float contact_gap = 0.002F;  // m
 
-Eigen::Matrix<float, Eigen::Dynamic, 6> steering(const Anatomy& anatomy,
-                                                 const std::vector<Pose>& poses) {
+Eigen::Matrix<float, Eigen::Dynamic, 6> inverse_jacobian(const Anatomy& anatomy,
+                                                         const std::vector<Pose>& poses) {
   Vec3 middle = Vec3::Zero();
   for (const Finger& finger : anatomy.hand.fingers)
     middle += poses[finger.tip].position / anatomy.hand.fingers.size();
-  const Jacobian columns =
-      jacobian(anatomy.robot, poses, anatomy.hand.palm, middle).leftCols(anatomy.arm_joints);
-  Eigen::Matrix<float, 6, 6> gram = columns.lazyProduct(columns.transpose());
-  gram.diagonal().array() += 1e-3F;  // Bounds the motion near a singularity.
-  return gram.llt().solve(columns).transpose();
+  constexpr float damping = 1e-3F;  // Bounds the motion near a singularity.
+  return DampedLeastSquares(
+             jacobian(anatomy.robot, poses, anatomy.hand.palm, middle).leftCols(anatomy.arm_joints),
+             damping)
+      .pseudoinverse();
 }
 
 void measure_fingers(const Object& object, const Anatomy& anatomy, const std::vector<Pose>& poses,
@@ -84,24 +83,27 @@ BodyState Anatomy::wrist(const State& state) const {
   return {pose, palm.velocity_at(pose.position), palm.angular_velocity};
 }
 
-Track::Track(const Object& object, const Anatomy& anatomy, int hand, const Reference& reference,
+Track::Track(const Scene& scene, const Anatomy& anatomy, int hand, const Reference& reference,
              bool with_keypoints)
     : frames_(reference.frames()) {
+  const Object& object = scene.objects[workcell::object];
   for (int index = 0; TrackFrame& frame : frames_) {
     frame.joints =
         reference.joints.row(index).segment(anatomy.first_joint, std::ssize(anatomy.robot.joints));
     frame.speeds = Values::Zero(frame.joints.size());
     frame.object.pose = reference.object[index];
-    frame.aloft = lowest_point(object, frame.object.pose) >= workcell::table_height + least_lift;
-    frame.holding = reference.holding(index++, hand);
+    frame.lifted =
+        lowest_point(object, frame.object.pose) >= workcell::table_top(scene) + least_lift;
+    frame.holding = reference.holding(index, hand);
     const std::vector<Pose> poses = link_poses(anatomy.robot, frame.joints);
     frame.wrist.pose = poses[anatomy.hand.palm] * anatomy.hand.wrist;
-    frame.steering = steering(anatomy, poses);
+    frame.inverse_jacobian = inverse_jacobian(anatomy, poses);
     measure_fingers(object, anatomy, poses, frame);
     frame.keypoints = frame.keypoint_velocities =
         Eigen::Matrix3Xf::Zero(3, with_keypoints ? std::ssize(anatomy.keypoints) : 0);
     for (int k = 0; k < frame.keypoints.cols(); ++k)
       frame.keypoints.col(k) = poses[anatomy.keypoints[k].link].position;
+    ++index;
   }
   differentiate();
   while (grasp_ < last() && frames_[grasp_].holding < 1) ++grasp_;
@@ -109,6 +111,25 @@ Track::Track(const Object& object, const Anatomy& anatomy, int hand, const Refer
   while (first_contact_ < grasp_ &&
          frames_[first_contact_].pad_gaps.head(fingers).minCoeff() > contact_gap)
     ++first_contact_;
+}
+
+void Track::measure_opposition(int fingers) {
+  // Minus the cosine between two pads' normals, from barely facing each other to a firm pinch.
+  constexpr float barely = 0.1F;
+  constexpr float firm = 0.5F;
+  constexpr int closing_frames = 20;  // Whatever is lifted is grasped from this long before.
+  for (int index = 0; index <= last(); ++index) {
+    TrackFrame& frame = frames_[index];
+    frame.opposition = frame.lifted || (*this)[index + closing_frames].lifted ? 1 : 0;
+    for (int one = 0; one < fingers; ++one) {
+      for (int other = 0; other < one; ++other) {
+        const float facing = -frame.normals.col(one).dot(frame.normals.col(other));
+        frame.opposition =
+            std::max(frame.opposition,
+                     pressing(frame, one) * pressing(frame, other) * ramp(facing, barely, firm));
+      }
+    }
+  }
 }
 
 /// Central differences. Both ends are at rest.

@@ -1,36 +1,38 @@
 #include <fmt/format.h>
 
-#include <deft/observation_groups.hpp>
 #include <deft/tracking/tracking.hpp>
 #include <nlohmann/json.hpp>
 
+#include "demo_checks.hpp"
 #include "protocol.hpp"
 
 namespace deft::tracking {
 
 namespace {
 
-std::unique_ptr<Interface> make_interface(const Options& options, Preparation& preparation) {
+std::unique_ptr<ControlScheme> make_scheme(const Options& options, TaskSpec& spec) {
   const std::string name = options.choice("interface", {"residual", "direct", "paper"});
   const bool student = options.has("student");
-  preparation.with_keypoints = name == "paper" || (student && Student::needs_keypoints(options));
-  if (name == "paper") return make_paper_interface();
-  return name == "direct" ? make_direct_interface(options)
-                          : make_residual_interface(options, student);
+  spec.with_keypoints = name == "paper" || (student && Student::needs_keypoints(options));
+  if (name == "paper") return make_paper_scheme();
+  return name == "direct" ? make_direct_scheme(options) : make_residual_scheme(options, student);
 }
 
-std::string_view prefix_of(const Moment& now) { return now.episode.hand == 0 ? "" : "second_"; }
+std::string_view prefix_of(const HandStep& now) { return now.episode.hand == 0 ? "" : "second_"; }
 
 }  // namespace
 
 struct TrackingEnv::Setup {
-  Setup(const Context& context, Preparation& preparation, RuleMaker make_rule)
+  Setup(const Context& context, TaskSpec& spec, RuleMaker rule_maker)
       : training(context.training),
-        interface(make_interface(context.options, preparation)),
+        scheme(make_scheme(context.options, spec)),
         protocol(context),
-        clips(prepare_clips(context, preparation)),
+        clips(prepare_clips(context, spec)),
         damping(context.options.section("damping").json()) {
-    for (const Clip& clip : clips) rules.push_back(make_rule(clip));
+    for (const Clip& clip : clips) {
+      rules.push_back(rule_maker({context, clip}));
+      if (spec.motion == Motion::any) require_effort(clip, *rules.back());
+    }
     if (!context.options.has("student")) return;
     context.protocol.declare(context.options, "deployed", false);
     deployed = context.options.flag("deployed", false);
@@ -38,7 +40,7 @@ struct TrackingEnv::Setup {
   }
 
   bool training;
-  std::unique_ptr<const Interface> interface;
+  std::unique_ptr<const ControlScheme> scheme;
   ProtocolTerms protocol;
   std::vector<Clip> clips;
   Json damping;  // A calibrated robot is not the stock one, so results name it.
@@ -47,9 +49,9 @@ struct TrackingEnv::Setup {
   bool deployed = false;
 };
 
-TrackingEnv::TrackingEnv(const Context& context, Preparation preparation, RuleMaker make_rule)
-    : setup_(std::make_shared<Setup>(context, preparation, make_rule)),
-      interfaces_(preparation.hands, Cloned(*setup_->interface)),
+TrackingEnv::TrackingEnv(const Context& context, TaskSpec spec, RuleMaker rule_maker)
+    : setup_(std::make_shared<Setup>(context, spec, rule_maker)),
+      schemes_(setup_->clips.front().limbs.size(), Cloned(*setup_->scheme)),
       episode_{.clip = setup_->clips.data()},
       senses_(context.catalog, episode_.clip->scene, setup_->protocol.condition == "adverse",
               !setup_->students.empty() && setup_->students.front().feels_direction()),
@@ -67,16 +69,16 @@ void TrackingEnv::select_scene(int index) {
 
 int TrackingEnv::action_size() const {
   int size = 0;
-  for (const Anatomy& limb : episode_.clip->limbs) size += setup_->interface->action_size(limb);
+  for (const Anatomy& limb : episode_.clip->limbs) size += setup_->scheme->action_size(limb);
   return size;
 }
 
 void TrackingEnv::reset(State& start, Dynamics& dynamics, Random& random) {
-  const std::vector<Take>& takes = episode_.clip->takes;
-  episode_.take = &takes[random.below(static_cast<int>(takes.size()))];
+  const std::vector<Augmentation>& augmentations = episode_.clip->augmentations;
+  episode_.augmentation = &augmentations[random.below(static_cast<int>(augmentations.size()))];
   const Track& track = episode_.first_track();
   if (setup_->training) {
-    episode_.start = interfaces_.front()->choose_start(track, random);
+    episode_.start = schemes_.front()->choose_start(track, random);
   } else {
     episode_.start = setup_->protocol.start == "first" ? 0 : random.below(track.last() * 98 / 100);
   }
@@ -85,30 +87,30 @@ void TrackingEnv::reset(State& start, Dynamics& dynamics, Random& random) {
   // A real robot brings its own delay, and its user needs the object's proper place.
   episode_.conditions.delay = 0;
   start.objects[workcell::object] = episode_.ahead(0).object;
-  for (int hand = 0; const Anatomy& limb : episode_.clip->limbs) {
-    std::ranges::copy(episode_.take->tracks[hand++][episode_.start].joints,
-                      limb.own(start.joint_positions).begin());
+  for (int hand = 0; hand < std::ssize(schemes_); ++hand) {
+    const Episode own = episode_.for_hand(hand);
+    std::ranges::copy(own.ahead(0).joints, own.anatomy().own(start.joint_positions).begin());
   }
 }
 
 void TrackingEnv::begin(const State& state, Random& random) {
   senses_.reset(state, random);
   judge_.begin(episode_, state);
-  each_hand(state, [&](Interface& interface, const Moment& now) {
-    interface.begin(now.episode, senses_, state, random);
+  each_hand(state, [&](ControlScheme& scheme, const HandStep& now) {
+    scheme.begin(now.episode, senses_, state, random);
     if (student_ && !setup_->deployed) student_->simulate(now, /*first=*/true, random);
   });
 }
 
 void TrackingEnv::act(std::span<const float> action, const State& state, std::span<float> targets) {
-  each_hand(state, [&](Interface& interface, const Moment& now) {
-    const int size = interface.action_size(now.anatomy());
+  each_hand(state, [&](ControlScheme& scheme, const HandStep& now) {
+    const int size = scheme.action_size(now.anatomy());
     const std::vector<int>& servos = now.anatomy().servos;
     joint_targets_.resize(servos.size());
     std::ranges::transform(
         servos, now.joints(), joint_targets_.begin(),
         [&](int servo, float position) { return servo < 0 ? position : targets[servo]; });
-    interface.act(now, action.first(size), joint_targets_);
+    scheme.act(now, action.first(size), joint_targets_);
     for (std::size_t joint = 0; joint < servos.size(); ++joint) {
       if (servos[joint] >= 0) targets[servos[joint]] = joint_targets_[joint];
     }
@@ -118,7 +120,7 @@ void TrackingEnv::act(std::span<const float> action, const State& state, std::sp
 
 void TrackingEnv::describe_actions(Json& description) const {
   Env::describe_actions(description);
-  setup_->interface->describe_actions(episode_.anatomy(), description);
+  setup_->scheme->describe_actions(episode_.anatomy(), description);
 }
 
 Outcome TrackingEnv::advance(const State& state, Random& random) {
@@ -126,11 +128,10 @@ Outcome TrackingEnv::advance(const State& state, Random& random) {
   senses_.update(state, random);
   judge_.watch(episode_, state);
   Outcome outcome = Outcome::running;
-  each_hand(state, [&](Interface& interface, const Moment& now) {
-    interface.advance(now);
+  each_hand(state, [&](ControlScheme& scheme, const HandStep& now) {
+    scheme.advance(now);
     if (student_ && !setup_->deployed) student_->simulate(now, /*first=*/false, random);
-    if (setup_->training && outcome != Outcome::terminated)
-      outcome = interface.training_outcome(now);
+    if (setup_->training && outcome != Outcome::terminated) outcome = scheme.training_outcome(now);
   });
   if (setup_->training) return outcome;
   if (judge_.strayed() && !setup_->deployed) return Outcome::terminated;
@@ -140,24 +141,25 @@ Outcome TrackingEnv::advance(const State& state, Random& random) {
 
 void TrackingEnv::reward(const State& state, Recorder& terms) const {
   each_hand(state,
-            [&](const Interface& interface, const Moment& now) { interface.reward(now, terms); });
+            [&](const ControlScheme& scheme, const HandStep& now) { scheme.reward(now, terms); });
+  judge_.rule().reward(terms);
 }
 
 void TrackingEnv::observe(const State& state, Recorder& out) const {
-  each_hand(state, [&](const Interface& interface, const Moment& now) {
+  each_hand(state, [&](const ControlScheme& scheme, const HandStep& now) {
     out.set_prefix(prefix_of(now));
-    student_ ? student_->observe(now, interface, out) : interface.observe(now, out);
+    student_ ? student_->observe(now, scheme, out) : scheme.observe(now, out);
   });
 }
 
 void TrackingEnv::observe_privileged(const State& state, Recorder& out) const {
-  each_hand(state, [&](const Interface& interface, const Moment& now) {
+  each_hand(state, [&](const ControlScheme& scheme, const HandStep& now) {
     out.set_prefix(prefix_of(now));
-    if (!student_) return interface.observe_privileged(now, out);
+    if (!student_) return scheme.observe_privileged(now, out);
     out.set_prefix(teacher_group);
-    interface.observe(now, out);
+    scheme.observe(now, out);
     out.set_prefix(label_group);
-    interface.observe_labels(now, out);
+    scheme.observe_labels(now, out);
   });
 }
 

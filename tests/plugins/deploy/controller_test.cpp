@@ -213,7 +213,7 @@ TEST_CASE("a ramp that would go through the table is refused") {
     return std::ranges::min(link_poses(model, robot.positions), {},
                             [](const Pose& pose) { return pose.position.z(); })
                .position.z() -
-           workcell::table_height;
+           Workcell::standard_table_height;
   };
   Random random;
   int refused = 0;

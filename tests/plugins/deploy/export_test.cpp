@@ -51,7 +51,7 @@ void check_export(const std::string& policy, const Path& file) {
   CHECK(metadata("observations").size() == task.actor().fields.size());
   CHECK(metadata("control_period_s").get<double>() == Approx(scene.control_period));
   const Json scaling = metadata("action_scaling");
-  CHECK((task.prototype().is_student() ? scaling["tasks"][0] : scaling)["upper"][0] ==
+  CHECK((task.options().has("student") ? scaling["tasks"][0] : scaling)["upper"][0] ==
         scene.robot.actuators[0].upper);
 }
 

@@ -25,7 +25,7 @@ TEST_CASE("a fixture stands where each reset puts it") {
 TEST_CASE("a finely faceted round base stands") {
   const std::string backend = EVERY_BACKEND();
   CAPTURE(backend);
-  Simulation sim(backend, workcell::make_scene({}, load_demo("peg_round").object));
+  Simulation sim(backend, workcell::make_scene(Workcell(), load_demo("peg_round").object));
   sim.dynamics.objects[workcell::object].center_offset = {0.004F, -0.003F, 0.01F};
   sim.start();
   sim.run(2);

@@ -1,5 +1,5 @@
 #include <deft/services/assets.hpp>
-#include <deft/services/footing.hpp>
+#include <deft/services/support_polygon.hpp>
 
 #include "support/scenes.hpp"
 #include "support/support.hpp"
@@ -76,10 +76,10 @@ TEST_CASE("a foot keeps a round-bottomed scan upright") {
     return sim.state.objects[1].pose.orientation.angularDistance(Quat::Identity());
   };
   CHECK(final_lean() > radians(2));
-  CHECK(Footing(post, Quat::Identity()).margin(post.inertia.center) < 0);
+  CHECK(SupportPolygon(post, Quat::Identity()).margin(post.inertia.center) < 0);
   post.solid = std::make_shared<Solid>(post.solid->with_foot(-Vec3::UnitZ(), 0.004F));
   CHECK(final_lean() < radians(0.5F));
-  CHECK(Footing(post, Quat::Identity()).margin(post.inertia.center) == near(0.0091, 2e-4));
+  CHECK(SupportPolygon(post, Quat::Identity()).margin(post.inertia.center) == near(0.0091, 2e-4));
 }
 
 }  // namespace deft::test

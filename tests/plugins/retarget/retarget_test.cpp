@@ -10,8 +10,8 @@ namespace {
 struct Retargeted {
   explicit Retargeted(const std::string& name)
       : demo(load_demo(name)),
-        scene(
-            workcell::make_scene(workcell::Robots(catalog(), "auto").for_demo(demo), demo.object)),
+        scene(workcell::make_scene(*workcell::Workcells(catalog(), "auto").for_demo(demo),
+                                   demo.object)),
         retargeter(catalog().make<Retargeter>("two_stage", {scene})),
         reference(retargeter->retarget(demo)) {}
 

@@ -3,19 +3,13 @@
 namespace deft::test {
 namespace {
 
-Demo load_json(const Json& json, const std::string& prefix = "") {
-  const TemporaryFolder folder;
-  write_file(folder / "demo.json", prefix + json.dump());
-  return load_demo(folder.path());
-}
-
 /// The furthest that a keypoint or a corner of the object is from its place in the other demo.
 float difference(const Demo& one, const Demo& other) {
   REQUIRE(std::abs(std::ssize(one.frames) - std::ssize(other.frames)) <= 1);
   float most = 0;
   for (std::size_t index = 0; index < std::min(one.frames.size(), other.frames.size()); ++index) {
-    const auto& [hand, object, second_hand] = one.frames[index];
-    const auto& [other_hand, other_object, also_second] = other.frames[index];
+    const auto& [hand, object, second_hand, bodies] = one.frames[index];
+    const auto& [other_hand, other_object, also_second, other_bodies] = other.frames[index];
     for (std::size_t k = 0; k < hand.size(); ++k)
       most = std::max(most, (hand[k] - other_hand[k]).norm());
     most = std::max(

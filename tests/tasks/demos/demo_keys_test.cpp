@@ -3,12 +3,6 @@
 namespace deft::test {
 namespace {
 
-Demo load_json(const Json& json) {
-  const TemporaryFolder folder;
-  write_json(folder / "demo.json", json);
-  return load_demo(folder.path());
-}
-
 /// The places of all the keys in a value, at any depth.
 void list_keys(const Json& value, const Json::json_pointer& place,
                std::vector<Json::json_pointer>& found) {

@@ -18,7 +18,7 @@ TEST_CASE("a demo of the other hand is its mirror image, with its object, tool a
   }
   write_json(folder / "demo.json", json);
   const Demo right = load_demo(folder.path());
-  workcell::Robots robots(catalog(), "fr3_sharpa_left");
+  workcell::Workcells robots(catalog(), "fr3_sharpa_left");
   const Demo left = robots.load_demos({folder / "demo.json"}).front();
   REQUIRE((left.left && left.mirrored && !right.mirrored));
   CHECK_THAT(left.repairs.at(0), ContainsSubstring("mirrored"));
@@ -59,7 +59,7 @@ TEST_CASE("retarget mirrors a left-handed demo for a right hand, and says so") {
 }
 
 TEST_CASE("a demo that the robot cannot follow is refused before any mesh is prepared") {
-  workcell::Robots robots(catalog(), "fr3_sharpa");
+  workcell::Workcells robots(catalog(), "fr3_sharpa");
   std::vector<std::string> stages;
   const Progress progress{
       [&](const std::string& stage, double, const std::string&) { stages.push_back(stage); }};

@@ -82,8 +82,8 @@ TEST_CASE("the two-armed robot is the right and the left side by side, and they 
 
 TEST_CASE("fixtures move with each augmentation, and play shows them") {
   const Demo demo = load_demo("peg_square");
-  const Scene scene =
-      workcell::make_scene(*catalog().make<Robot>("fr3_sharpa"), demo.object, demo.fixtures);
+  const Scene scene = workcell::make_scene(Workcell(*catalog().make<Robot>("fr3_sharpa")),
+                                           demo.object, demo.fixtures);
   const auto retargeter = catalog().make<Retargeter>("two_stage", {scene});
   Random random(1);
   const Reference moved = retargeter->augment(retargeter->retarget(demo), random);

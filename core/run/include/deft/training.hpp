@@ -53,6 +53,11 @@ struct TrainingResult {
 /// Trains a policy into a run folder, and scores it.
 TrainingResult train(const Catalog& catalog, const TrainingSettings& settings);
 
+/// Takes `requested` if it is new, empty, or holds a run that failed before its first checkpoint;
+/// if none is requested, the first free runs/TASK-N.
+Path claim_run_folder(const Path& requested, const std::string& task);
+inline Path checkpoint_in(const Path& run) { return run / "checkpoint.safetensors"; }
+
 /// A flag that the first Ctrl-C or SIGTERM sets. A second one ends the program.
 const std::atomic<bool>* stop_on_interrupt();
 /// The signal that set it, or 0.

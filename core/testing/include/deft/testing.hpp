@@ -68,15 +68,14 @@ class Episode {
   [[nodiscard]] std::vector<float> observation(const std::string& field) const;
   /// The task's own terms for the last step, unweighted.
   [[nodiscard]] std::map<std::string, float> rewards() const;
-  [[nodiscard]] float score() const { return env_->score(); }
+  [[nodiscard]] float score() const { return runner_.env().score(); }
   [[nodiscard]] const Scene& scene() const { return simulation_.scene; }
   [[nodiscard]] State& state() { return simulation_.state; }
 
  private:
   const Task& task_;
-  std::unique_ptr<Env> env_;
+  EnvRunner runner_;
   Simulation simulation_;
-  Random random_;
 };
 
 /// What `deft check task` finds wrong; empty if nothing.

@@ -46,7 +46,7 @@ void adjust_bundle(const Model& model, Keyframes& keyframes, const Prior& first,
         match.point = surface.point;
         const Vec3 point = pose * match.point;
         const Pixel error = match.miss(camera, pose);
-        const Eigen::Matrix<float, 2, 3> projection = match.whitening * camera.slope(point);
+        const Eigen::Matrix<float, 2, 3> projection = match.whitening * camera.jacobian(point);
         const Eigen::Matrix<float, 2, 6> by_host =
             projection * pose.orientation.toRotationMatrix() * slide_jacobian(host.pose, surface);
         const Eigen::Matrix<float, 6, 2> weighted =

@@ -30,7 +30,7 @@ Patch::Patch(const SurfacePoint& surface, const View& source, const Pose& source
   tangents << surface.normal.unitOrthogonal(),
       surface.normal.cross(surface.normal.unitOrthogonal());
   const auto projected = [&](const View& view, const Pose& pose) -> Eigen::Matrix2f {
-    return view.camera().slope(pose * surface.point) * pose.orientation.toRotationMatrix() *
+    return view.camera().jacobian(pose * surface.point) * pose.orientation.toRotationMatrix() *
            tangents;
   };
   const Eigen::Matrix2f warp =

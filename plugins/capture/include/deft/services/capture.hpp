@@ -90,7 +90,7 @@ class ObjectTracker {
   virtual bool review(std::span<ObjectSighting> /*sightings*/) { return false; }
 };
 
-struct DemoMakingSettings {
+struct CaptureSettings {
   CaptureSources sources{};
   Path out{};                           ///< A folder that is new or empty.
   std::vector<std::string> settings{};  ///< "key=value"; docs/reconstruction.md lists them.
@@ -106,11 +106,11 @@ class DemoMaker {
   static constexpr std::string_view kind = "maker";
 
   virtual ~DemoMaker() = default;
-  [[nodiscard]] virtual Json reconstruct(const DemoMakingSettings& settings) const = 0;
+  [[nodiscard]] virtual Json reconstruct(const CaptureSettings& settings) const = 0;
   [[nodiscard]] virtual Json import_demo(const std::string& format,
-                                         const DemoMakingSettings& settings) const = 0;
+                                         const CaptureSettings& settings) const = 0;
   /// Writes a page on which a video's first pose is clicked. Here `out` is a .html file.
-  [[nodiscard]] virtual Json write_pose_page(const DemoMakingSettings& settings) const = 0;
+  [[nodiscard]] virtual Json write_pose_page(const CaptureSettings& settings) const = 0;
 };
 
 }  // namespace deft

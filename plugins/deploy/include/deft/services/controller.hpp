@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <deft/services/safety.hpp>
+#include <deft/student.hpp>
 #include <deft/trained_policy.hpp>
 #include <memory>
 #include <optional>
@@ -75,7 +76,7 @@ class Controller {
   /// Returns home and to the demo's start, from any phase.
   void reset();
 
-  [[nodiscard]] const Scene& scene() const { return env_->scene(); }
+  [[nodiscard]] const Scene& scene() const { return runner_.scene(); }
   /// The joints at the demo's start, and where the object and the fixtures belong.
   [[nodiscard]] const State& start_state() const { return start_; }
   /// The options of the camera that the student expects, for DepthCamera.
@@ -98,11 +99,10 @@ class Controller {
 
   ControllerSettings settings_;
   TrainedPolicy student_;
-  std::unique_ptr<Env> env_;
+  EnvRunner runner_;
   Limiter limiter_;
   std::unique_ptr<Parts> parts_;
   State start_, state_;
-  Random random_;
 
   Phase phase_ = Phase::homing;
   Hold stop_ = Hold::none;  // Why the phase is `stopped`.

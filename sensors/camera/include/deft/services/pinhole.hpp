@@ -18,7 +18,7 @@ struct Pinhole {
     return center + focal.cwiseProduct(point.head<2>()) / point.z();
   }
   /// The derivative of `project`.
-  [[nodiscard]] Eigen::Matrix<float, 2, 3> slope(const Vec3& point) const {
+  [[nodiscard]] Eigen::Matrix<float, 2, 3> jacobian(const Vec3& point) const {
     const Eigen::Matrix<float, 2, 3> unit{{1, 0, -point.x() / point.z()},
                                           {0, 1, -point.y() / point.z()}};
     return (focal / point.z()).asDiagonal() * unit;

@@ -30,8 +30,14 @@ Pose wrist_frame(const HandPoints& hand, bool left);
 struct DemoFrame {
   HandPoints hand;
   Pose object;
-  /// In a handover, the person's other hand, which takes the object.
+  /// The person's other hand. In a handover, it takes the object.
   std::optional<HandPoints> second_hand{};
+  std::vector<Pose> other_bodies{};
+
+  /// The pose of one of the demo's bodies.
+  [[nodiscard]] const Pose& body(int index) const {
+    return index == 0 ? object : other_bodies[index - 1];
+  }
 };
 
 /// What an object is used for, and the part of it that does the work.
@@ -52,12 +58,19 @@ struct Demo {
   bool starts_in_hand = false;  ///< Otherwise the object starts at rest on the table.
   std::vector<DemoFrame> frames;
   Object object;
+  std::vector<Object> other_bodies;  ///< Tracked like the object. Their frames are as given.
   std::vector<Object> fixtures;
   std::optional<Tool> tool;
   std::vector<std::string> repairs;  ///< What was put right in loading it.
   std::optional<float> stated_mass;  ///< The file's "mass", kg, if it has one.
   bool mirrored = false;             ///< Whether it was recorded with the other hand.
+  Json extra_keys = Json::object();  ///< Those of the file that deft does not read, as they stand.
 
+  /// The demo tracks a list of bodies: the object, then the others.
+  [[nodiscard]] int body_count() const { return 1 + static_cast<int>(other_bodies.size()); }
+  [[nodiscard]] const Object& body(int index) const {
+    return index == 0 ? object : other_bodies[index - 1];
+  }
   /// One without can be retargeted and played. Its frames' `object` then follows the wrist.
   [[nodiscard]] bool has_object() const { return object.solid || !object.shapes.empty(); }
   [[nodiscard]] int hand_count() const { return frames.front().second_hand ? 2 : 1; }
@@ -67,6 +80,8 @@ struct Demo {
 
 /// From one of the first hand's fingertips to the object's surface, m.
 float tip_distance(const DemoFrame& frame, const Object& object, int finger);
+/// From the hand's nearest keypoint to the surface of an object that is at `pose`, m.
+float hand_distance(const HandPoints& hand, const Object& object, const Pose& pose);
 
 /// Whether a demo.json has one of the keys that describe an object.
 bool names_object(const Json& description);

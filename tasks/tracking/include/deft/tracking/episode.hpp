@@ -24,7 +24,7 @@ struct Conditions {
 /// An episode as one hand sees it.
 struct Episode {
   const Clip* clip = nullptr;
-  const Take* take = nullptr;
+  const Augmentation* augmentation = nullptr;
   int hand = 0;
   int start = 0;
   int frame = 0;
@@ -35,15 +35,23 @@ struct Episode {
     seen.hand = other;
     return seen;
   }
-  [[nodiscard]] const Track& track() const { return take->tracks[hand]; }
-  /// That of the hand which picks the object up.
-  [[nodiscard]] const Track& first_track() const { return take->tracks.front(); }
+  [[nodiscard]] const Track& track() const { return augmentation->tracks[hand]; }
+  /// That of the hand which comes to the object first.
+  [[nodiscard]] const Track& first_track() const { return augmentation->tracks.front(); }
+  /// The reference, `frames` from now.
   [[nodiscard]] const TrackFrame& ahead(int frames) const { return track()[frame + frames]; }
+  /// Where the reference has one of the clip's bodies now.
+  [[nodiscard]] const Pose& wanted_pose(int body) const {
+    const std::vector<Pose>& path = augmentation->paths[body];
+    return path[std::min<std::size_t>(frame, path.size() - 1)];
+  }
   [[nodiscard]] const Anatomy& anatomy() const { return clip->limbs[hand]; }
   /// The share of its misplacement that the object is expected to have left, `frames` from now.
   /// The hand goes to where it is, and then carries it back onto the reference's path.
-  [[nodiscard]] float aside(int frames) const {
-    return 1 - ramp(static_cast<float>(frame + frames - first_track().grasp()), 10, 30);
+  [[nodiscard]] float misplacement_left(int frames) const {
+    constexpr float from = 10;  // Frames after the grasp, by when the object is off the table.
+    constexpr float until = 30;
+    return 1 - ramp(static_cast<float>(frame + frames - first_track().grasp()), from, until);
   }
 
   /// Draws Dex-X's randomisation, and puts the robot and the object where `start` has them.
@@ -73,10 +81,15 @@ class Senses {
     return touch_[averaged_].subspan(limb.first_finger, limb.hand.fingers.size());
   }
   [[nodiscard]] Pose object_pose() const;
+  /// The standard deviation of that position along each axis, as the sensor has it, m.
+  [[nodiscard]] float position_noise() const { return position_noise_; }
 
  private:
+  Senses(const Catalog& catalog, const Scene& scene, bool directional, const Options& pose);
+
   MountedSensor touch_, pose_;
   MountedSensor::Handle direction_, reading_, averaged_, position_, orientation_;
+  float position_noise_;
 };
 
 /// Holds the last few commands back, as the real robot's control loop does.

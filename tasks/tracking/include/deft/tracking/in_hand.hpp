@@ -35,6 +35,6 @@ class InHandMotion {
 };
 
 /// What both in-hand rules ask: an error within `tolerance`, with the object in the hand alone.
-Rule::Standing in_hand_standing(const Judge& judge, const Vec3& error, float tolerance);
+Rule::Status in_hand_status(const Judge& judge, const Vec3& error, float tolerance);
 
 }  // namespace deft::tracking

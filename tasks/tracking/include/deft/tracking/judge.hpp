@@ -19,22 +19,40 @@ struct Grip {
 
 class Judge {
  public:
+  /// From the reference's end, m.
+  static constexpr float strict_tolerance = 0.03F;
+  static constexpr float relaxed_tolerance = 0.05F;
+  /// A body that is ever this far off the reference's path has strayed.
+  static constexpr float stray_distance = 0.08F;
+  static constexpr float stray_angle = radians(60);
+
+  /// How far a body is from where the reference has it.
+  struct Error {
+    float position = 0;  ///< m
+    float angle = 0;     ///< rad, ignoring its symmetry.
+  };
+
   explicit Judge(const Rule& rule = {}) : rule_(rule) {}
 
   void begin(const Episode& episode, const State& state);
   /// Follows each physics step.
   void watch(const Episode& episode, const State& state);
 
-  [[nodiscard]] float position_error() const { return now_.position_error; }
-  [[nodiscard]] float angle_error() const { return now_.angle_error; }
+  /// One for each of the clip's bodies.
+  [[nodiscard]] const std::vector<Error>& errors() const { return errors_; }
+  /// The largest among the bodies.
+  [[nodiscard]] float position_error() const { return now_.worst.position; }
+  [[nodiscard]] float angle_error() const { return now_.worst.angle; }
   [[nodiscard]] const Grip& grip(int hand) const { return now_.grips[hand]; }
   /// Whether the table or a fixture touches the object.
   [[nodiscard]] bool supported() const { return now_.supported; }
-  [[nodiscard]] const Rule::Standing& standing() const { return now_.standing; }
+  [[nodiscard]] const Rule& rule() const { return *rule_; }
+  [[nodiscard]] const Rule::Status& rule_status() const { return now_.status; }
   [[nodiscard]] bool grasped() const { return past_.grasped; }
   /// Once it has, the episode cannot succeed.
   [[nodiscard]] bool strayed() const { return past_.strayed; }
   [[nodiscard]] bool succeeded() const { return ended_within(strict_tolerance); }
+  [[nodiscard]] bool succeeded_relaxed() const { return ended_within(relaxed_tolerance); }
 
   void report(Json& episode) const;
   /// The episodes' reports must also hold "demo".
@@ -42,18 +60,15 @@ class Judge {
   [[nodiscard]] const char* stage() const;
 
  private:
-  static constexpr float strict_tolerance = 0.03F;
-  static constexpr float relaxed_tolerance = 0.05F;
-
   struct Step {
-    float position_error = 0;
-    float angle_error = 0;
+    Error worst{};
     std::array<Grip, 2> grips{};
     bool supported = false;
-    Rule::Standing standing{.met = false};
+    Rule::Status status{.met = false};
   };
   struct History {
     Vec3 start = Vec3::Zero();
+    bool needs_grasp = true;
     bool reached = false;
     bool grasped = false;
     bool strayed = false;
@@ -66,14 +81,19 @@ class Judge {
   };
 
   [[nodiscard]] bool manipulated() const {
-    return past_.grasped && !past_.strayed && past_.finished && !past_.rule_failed;
+    return (past_.grasped || !past_.needs_grasp) && !past_.strayed && past_.finished &&
+           !past_.rule_failed;
   }
   [[nodiscard]] bool ended_within(float tolerance) const {
     return manipulated() && past_.end_error <= tolerance;
   }
-  void feel(const Episode& episode, const State& state);
+  void read_contacts(const Episode& episode, const State& state);
+  void measure_errors(const Episode& episode, const State& state);
+  /// The summed force of the hands that have the object in a grasp, N; none if none has.
+  [[nodiscard]] std::optional<float> grasp_force(Motion motion) const;
 
   Cloned<Rule> rule_;
+  std::vector<Error> errors_;
   Step now_;
   History past_;
 };

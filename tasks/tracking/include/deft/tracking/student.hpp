@@ -1,7 +1,8 @@
 #pragma once
 
 #include <deft/services/point_cloud.hpp>
-#include <deft/tracking/interface.hpp>
+#include <deft/student.hpp>
+#include <deft/tracking/control_scheme.hpp>
 #include <optional>
 
 namespace deft::tracking {
@@ -20,18 +21,18 @@ class Student {
   [[nodiscard]] bool feels_direction() const { return touch_ == Touch::vector; }
 
   /// `first` starts an episode.
-  void simulate(const Moment& now, bool first, Random& random);
-  /// As Env::sense.
+  void simulate(const HandStep& now, bool first, Random& random);
+  /// As Deployable::sense.
   bool take(const State& state, const Readings& readings);
-  void observe(const Moment& now, const Interface& interface, Recorder& out) const;
+  void observe(const HandStep& now, const ControlScheme& scheme, Recorder& out) const;
 
  private:
   enum class Vision : unsigned char { cloud, image, none };
   enum class Touch : unsigned char { scalar, binary, vector, none };
 
   void encode_touch();
-  void observe_cloud(const Moment& now, Recorder& out) const;
-  void observe_image(const Moment& now, Recorder& out) const;
+  void observe_cloud(const HandStep& now, Recorder& out) const;
+  void observe_image(const HandStep& now, Recorder& out) const;
 
   bool paper_view_;
   Vision vision_;

@@ -37,11 +37,13 @@ struct Anatomy : workcell::Limb {
 struct TrackFrame {
   Values joints, speeds;
   BodyState wrist, object;
-  float holding = 0;
-  bool aloft = false;  ///< Whether the object is high enough for the Grasp stage.
+  float holding = 0;  ///< From 0 while the hand leaves the object alone to 1 while it works on it.
+  /// From 1 in a grasp to 0 where the fingers press from one side, and a squeeze would only push.
+  float opposition = 1;
+  bool lifted = false;  ///< Whether the object is high enough for the Grasp stage.
 
   /// Arm joint motion per unit shift, then per unit turn, of the hand about its fingertips.
-  Eigen::Matrix<float, Eigen::Dynamic, 6> steering;
+  Eigen::Matrix<float, Eigen::Dynamic, 6> inverse_jacobian;
   /// Per finger joint, the change of target that presses its pad onto the object with 1 N.
   Values squeeze;
   PerFinger pad_gaps = PerFinger::Zero();       ///< From each pad's surface to the object's, m.
@@ -55,11 +57,18 @@ struct TrackFrame {
   [[nodiscard]] Pose held() const { return wrist.pose.inverse() * object.pose; }
 };
 
+/// 1 for a pad that lies on the object in the reference, 0 for one that is well clear.
+inline float pressing(const TrackFrame& frame, int finger) {
+  constexpr float on_it = 0.003F;  // m
+  constexpr float clear = 0.012F;
+  return 1 - ramp(frame.pad_gaps[finger], on_it, clear);
+}
+
 /// One limb's part in a reference.
 class Track {
  public:
   /// `hand` is the demo's hand that the limb follows.
-  Track(const Object& object, const Anatomy& anatomy, int hand, const Reference& reference,
+  Track(const Scene& scene, const Anatomy& anatomy, int hand, const Reference& reference,
         bool with_keypoints);
 
   /// Before the start and after the end, the reference stands still.
@@ -69,6 +78,9 @@ class Track {
   [[nodiscard]] int first_contact() const { return first_contact_; }
   /// The first frame in which the grasp is closed.
   [[nodiscard]] int grasp() const { return grasp_; }
+
+  /// For a motion that need not be a grasp: finds each frame's `opposition`.
+  void measure_opposition(int fingers);
 
  private:
   void differentiate();

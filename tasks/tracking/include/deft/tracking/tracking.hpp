@@ -1,4 +1,4 @@
-// The base of tasks in which a robot follows retargeted demos.
+// The base of tasks in which a robot follows retargeted demos. docs/tracking.md walks through one.
 #pragma once
 
 #include <deft/tracking/student.hpp>
@@ -6,12 +6,14 @@
 namespace deft::tracking {
 
 /// Each demo is a scene of its own. docs/pick_up.md lists the options.
-class TrackingEnv : public Env {
+class TrackingEnv : public Env, public Deployable {
  public:
-  TrackingEnv(const Context& context, Preparation preparation, RuleMaker make_rule);
+  TrackingEnv(const Context& context, TaskSpec spec, RuleMaker rule_maker = make_rule<Rule>);
   [[nodiscard]] std::unique_ptr<Env> clone() const override {
     return std::make_unique<TrackingEnv>(*this);
   }
+
+  [[nodiscard]] const Episode& episode() const { return episode_; }
 
   [[nodiscard]] int scene_count() const override;
   void select_scene(int index) override;
@@ -27,7 +29,6 @@ class TrackingEnv : public Env {
   void reward(const State& state, Recorder& terms) const override;
   void observe(const State& state, Recorder& out) const override;
   void observe_privileged(const State& state, Recorder& out) const override;
-  [[nodiscard]] bool is_student() const override { return student_.has_value(); }
   bool sense(const State& state, const Readings& readings) override {
     return student_ && student_->take(state, readings);
   }
@@ -40,26 +41,20 @@ class TrackingEnv : public Env {
  private:
   struct Setup;
 
-  /// Calls `visit(interface, moment)` for each hand, in the demo's order.
+  /// Calls `visit(scheme, step)` for each hand, in the demo's order.
   template <class Visit>
   void each_hand(const State& state, Visit visit) const {
-    for (int hand = 0; const Cloned<Interface>& interface : interfaces_)
-      visit(*interface, Moment{episode_.for_hand(hand++), senses_, judge_, state});
+    for (int hand = 0; hand < std::ssize(schemes_); ++hand)
+      visit(*schemes_[hand], HandStep{episode_.for_hand(hand), senses_, judge_, state});
   }
 
   std::shared_ptr<const Setup> setup_;
-  std::vector<Cloned<Interface>> interfaces_;
+  std::vector<Cloned<ControlScheme>> schemes_;
   Episode episode_;
   Senses senses_;
   Judge judge_;
   std::optional<Student> student_;
   std::vector<float> joint_targets_;  ///< Of one limb, followers included.
 };
-
-/// A RuleMaker for a rule that is made from its clip.
-template <class Own>
-std::unique_ptr<Rule> make_rule(const Clip& clip) {
-  return std::make_unique<Own>(clip);
-}
 
 }  // namespace deft::tracking

@@ -1,0 +1,1 @@
+deft_add_library(student USES deft::base)
