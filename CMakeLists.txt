@@ -1,11 +1,15 @@
-cmake_minimum_required(VERSION 3.28)
+cmake_minimum_required(VERSION 4.4)
 project(deft VERSION 0.1.0 LANGUAGES CXX)
+
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 16)
+  message(FATAL_ERROR "deft needs GCC 16, and this is ${CMAKE_CXX_COMPILER_VERSION}; ./run installs it")
+endif()
 
 option(DEFT_BUILD_TESTS "Build the tests and examples" ${PROJECT_IS_TOP_LEVEL})
 set(DEFT_SANITIZE "" CACHE STRING "Sanitizers to build with, as -fsanitize takes them")
 option(DEFT_SANITIZE_ALL "Keep the sanitizers' checks that slow Eigen down twentyfold" OFF)
 
-set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD 23)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF) # Scanning defeats clang-tidy.

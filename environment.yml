@@ -2,9 +2,10 @@ name: deft
 channels:
   - conda-forge
   - nodefaults
+# The latest releases that install together: CoACD holds Boost back, and OpenCV ffmpeg.
 dependencies:
-  - gxx_linux-64=14
-  - cmake=4
+  - gxx_linux-64=16
+  - cmake=4.4
   - ninja=1
   - libtorch=2.14.1=cpu*
   - bullet-cpp=3.25
@@ -28,7 +29,7 @@ dependencies:
 # ./run adds each of these the first time that it is needed.
 # extra video: ffmpeg=8
 # extra vision: libopencv=5
-# extra npm: nodejs
+# extra npm: nodejs=26
 # extra datasets: yaml-cpp=0.8 libzip=1
 # extra peer: libmujoco=3.12
 # extra mpi: openmpi=5

@@ -13,8 +13,7 @@ namespace {
 constexpr std::string_view interval_suffix = "_ci95";
 
 std::string number(const std::string& key, double value) {
-  const bool proportion =
-      key.find("_rate") != std::string::npos && key != "target_rate" && key != "action_rate";
+  const bool proportion = key.contains("_rate") && key != "target_rate" && key != "action_rate";
   if (proportion) return fmt::format("{:.1f}%", 100 * value);
   return std::abs(value) >= 1000 ? fmt::format("{:.0f}", value) : fmt::format("{:.4g}", value);
 }

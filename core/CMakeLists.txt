@@ -1,6 +1,6 @@
 deft_add_library(base LIBRARIES Boost::headers TBB::tbb ${CMAKE_DL_LIBS})
 set_target_properties(deft_base PROPERTIES OUTPUT_NAME deft)
-target_compile_features(deft_base PUBLIC cxx_std_20)
+target_compile_features(deft_base PUBLIC cxx_std_23)
 # Fixing Eigen's alignment keeps shared types the same under a plugin's -march flags.
 target_compile_definitions(deft_base PUBLIC EIGEN_MAX_ALIGN_BYTES=16 PRIVATE BOOST_DLL_USE_STD_FS)
 target_link_libraries(deft_base PUBLIC Eigen3::Eigen fmt::fmt nlohmann_json::nlohmann_json)

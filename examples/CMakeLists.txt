@@ -1,5 +1,5 @@
 # This folder also builds by itself, against an installed deft.
-cmake_minimum_required(VERSION 3.21)
+cmake_minimum_required(VERSION 4.4)
 project(deft_examples LANGUAGES CXX)
 if(NOT TARGET deft::core)
   find_package(deft REQUIRED)

@@ -5,6 +5,7 @@
 #include <deft/progress.hpp>
 #include <deft/threads.hpp>
 #include <optional>
+#include <ranges>
 
 namespace deft {
 namespace {
@@ -261,7 +262,7 @@ void Batch::settle(Worker& worker, int row) {
   slot.runner.record_rewards(state, worker.terms);
   const Transition transition{state, slot.action, slot.previous_action, targets_of(row),
                               slot.previous_targets};
-  for (std::size_t index = 0; const Task::Term& term : task_.rewards()) {
+  for (const auto [index, term] : std::views::enumerate(task_.rewards())) {
     const float value =
         term.weight * (term.plugin ? (*term.plugin)(transition) : worker.terms[term.recorded]);
     if (!std::isfinite(value)) {
@@ -270,7 +271,6 @@ void Batch::settle(Worker& worker, int row) {
     }
     rewards_[row] += value;
     worker.totals.rewards[index] += value;
-    ++index;
   }
   slot.previous_action = slot.action;
 

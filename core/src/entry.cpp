@@ -94,7 +94,7 @@ void Entry::reject_near_misses(std::initializer_list<std::string_view> known) co
   constexpr std::array<std::string_view, 3> other_words{"mask", "frame", "bbox"};
   if (!value_->is_object()) return;
   for (const auto& [key, value] : value_->items()) {
-    if (std::ranges::count(known, key) > 0 || std::ranges::count(other_words, key) > 0) continue;
+    if (std::ranges::contains(known, key) || std::ranges::contains(other_words, key)) continue;
     for (const std::string_view right : known) {
       if (is_near_miss(key, right))
         fail(fmt::format(R"(unknown key "{}"; did you mean "{}"?)", key, right));

@@ -44,7 +44,7 @@ std::string without_unit(std::string_view name) {
                              "sec", "seconds", "degrees", "deg", "degree", "rad",   "radians"};
   const std::size_t last_word = name.find_last_of("_- ");
   const bool has_unit = last_word != std::string_view::npos &&
-                        std::ranges::count(units, letters_of(name.substr(last_word))) > 0;
+                        std::ranges::contains(units, letters_of(name.substr(last_word)));
   return letters_of(has_unit ? name.substr(0, last_word) : name);
 }
 

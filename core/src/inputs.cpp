@@ -64,7 +64,7 @@ void InputCopies::write(const Path& run) const {
 
 std::string InputKind::anchor(const std::string& name, const Path& folder) const {
   const Path beside = std::filesystem::absolute(folder / name);
-  if (name.find('/') != std::string::npos || is_present(beside)) return beside;
+  if (name.contains('/') || is_present(beside)) return beside;
   if (!is_present(name)) return name;
   const Path own = shipped(name);
   return own.empty() ? beside : own;

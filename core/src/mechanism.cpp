@@ -1,4 +1,5 @@
 #include <deft/mechanism.hpp>
+#include <ranges>
 
 namespace deft {
 namespace {
@@ -45,10 +46,8 @@ void reduce_joints(const Robot& robot, Mechanism& mechanism) {
     dof.damping += square(body.ratio) * joint.damping;
     dof.friction += std::abs(body.ratio) * joint.friction;
   }
-  for (int index = 0; const Actuator& actuator : robot.actuators) {
+  for (const auto [index, actuator] : std::views::enumerate(robot.actuators))
     mechanism.dofs[mechanism.bodies[actuator.joint].dof].actuator = index;
-    ++index;
-  }
 }
 
 void pair_parts(const Scene& scene, Mechanism& mechanism) {

@@ -82,7 +82,7 @@ ObservationHistory::ObservationHistory(const Layout& present, int length)
 Layout ObservationHistory::present_fields(const Layout& layout) {
   Layout present = layout;
   std::erase_if(present.fields, [](const Field& field) {
-    return field.name.ends_with(']') && field.name.find(age_mark) != std::string::npos;
+    return field.name.ends_with(']') && field.name.contains(age_mark);
   });
   return present;
 }

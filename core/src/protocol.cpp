@@ -31,7 +31,7 @@ Protocol Protocol::standard_but(const std::vector<std::string>& settings) {
 void Protocol::declare(const Options& options, const std::string& key, const Json& standard) const {
   auto [section, name] = locate_term(options, key);
   section.ignore(name);
-  if (std::ranges::count(record_->terms, key) == 0) record_->terms.push_back(key);
+  if (!std::ranges::contains(record_->terms, key)) record_->terms.push_back(key);
   Json value = option_at(record_->allowed.is_null() ? options.json() : record_->allowed, key);
   if (value.is_null()) value = standard;
   if (value != option_at(options.json(), key)) {

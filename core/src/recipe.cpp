@@ -59,7 +59,7 @@ Json read_recipe_file(const Path& file) {
 }
 
 bool ships_recipe(const Catalog& catalog, const std::string& task, const std::string& recipe) {
-  return std::ranges::count(shipped_recipes(catalog.data_directory(Env::kind, task)), recipe) > 0;
+  return std::ranges::contains(shipped_recipes(catalog.data_directory(Env::kind, task)), recipe);
 }
 
 Options load_recipe(const Catalog& catalog, const std::string& task, const std::string& recipe) {

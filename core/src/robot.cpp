@@ -2,6 +2,7 @@
 
 #include <deft/error.hpp>
 #include <deft/robot.hpp>
+#include <ranges>
 #include <set>
 
 namespace deft {
@@ -92,14 +93,13 @@ void Robot::validate() const {
 
   std::set<std::string> seen;
   int next_joint = 0;
-  for (int index = 0; const Link& link : links) {
+  for (const auto [index, link] : std::views::enumerate(links)) {
     const std::string part = "link " + link.name;
     require(seen.insert(part).second, part, "the name is used twice");
     require(link.parent >= -1 && link.parent < index, part, "its parent must come before it");
     require(link.inertia.mass >= 0 && link.inertia.tensor.allFinite(), part,
             "its mass is not valid");
     if (link.joint >= 0) require(link.joint == next_joint++, part, "joints must be in link order");
-    ++index;
   }
   require(next_joint == std::ssize(joints), "joints", "each must move one link");
   for (const Joint& joint : joints) {

@@ -95,7 +95,7 @@ void Task::weigh(const Layout& recorded_terms) {
   }
   for (const std::string& name : catalog_.names(Reward::kind)) {
     weights.ignore(name);
-    if (!weights.has(name) || std::ranges::count(recorded_terms.fields, name, &Field::name) > 0)
+    if (!weights.has(name) || std::ranges::contains(recorded_terms.fields, name, &Field::name))
       continue;
     const SceneContext context{prototype_->scene(),
                                options_.section("reward_options").section(name)};

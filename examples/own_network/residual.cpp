@@ -3,6 +3,7 @@
 #include <torch/nn/modules/normalization.h>
 
 #include <deft/torch_network.hpp>
+#include <ranges>
 
 namespace {
 
@@ -28,10 +29,8 @@ struct Residual : nn::Module {
     const int width = options.integer("width", 64, {1, 4096});
     embed = register_module("embed", nn::Linear(context.inputs.size(), width));
     blocks.resize(options.integer("blocks", 1, {1, 16}));
-    for (int index = 0; auto& block : blocks) {
+    for (const auto [index, block] : std::views::enumerate(blocks))
       block = register_module("block" + std::to_string(index), std::make_shared<Block>(width));
-      ++index;
-    }
   }
 
   // A row of features for each row of inputs. deft adds the linear layer that gives the outputs.

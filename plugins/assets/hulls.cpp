@@ -7,6 +7,7 @@
 #include <deft/error.hpp>
 #include <deft/services/mesh_tensors.hpp>
 #include <mutex>
+#include <ranges>
 
 #include "assets.hpp"
 
@@ -101,10 +102,8 @@ std::vector<TriangleMesh> read_cached(const Path& path) {
 
 void write_cached(const Path& path, const std::vector<TriangleMesh>& pieces) {
   TensorFile file{.format = cache_format};
-  for (int index = 0; const TriangleMesh& piece : pieces) {
+  for (const auto [index, piece] : std::views::enumerate(pieces))
     put_mesh(file, std::to_string(index), piece);
-    ++index;
-  }
   try {
     std::filesystem::create_directories(path.parent_path());
     file.write(path);

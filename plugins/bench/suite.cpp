@@ -54,7 +54,7 @@ std::vector<Case> chosen(std::vector<Case> cases, const std::vector<std::string>
   }
   for (const std::string& feature : features) index_of("feature", feature, known);
   std::erase_if(cases, [&](const Case& one) {
-    return !features.empty() && std::ranges::count(features, one.feature) == 0;
+    return !features.empty() && !std::ranges::contains(features, one.feature);
   });
   return cases;
 }

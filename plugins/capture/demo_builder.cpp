@@ -60,7 +60,7 @@ float DemoBuilder::metres_per_mesh_unit() const { return deft::metres_per_mesh_u
 
 Motion DemoBuilder::refine(const Capture& capture) const {
   Motion motion = capture::refine(capture, object(), request_.palm_length);
-  if (std::ranges::count(motion.frames, Motion::Basis::seen, &Motion::Frame::basis) == 0)
+  if (!std::ranges::contains(motion.frames, Motion::Basis::seen, &Motion::Frame::basis))
     throw InputError("no frame's estimates fit one hand moving smoothly");
   return motion;
 }

@@ -2,6 +2,7 @@
 
 #include <deft/threads.hpp>
 #include <numeric>
+#include <ranges>
 
 namespace deft::capture {
 namespace {
@@ -232,10 +233,7 @@ double Fit::descend(std::span<FrameState> states, int first, const FitSettings& 
     Eigen::MatrixXf step = equations.solve(damping).cast<float>();
     for (int halving = 0; halving < 10 && cost == before; ++halving, step /= 2) {
       std::vector<FrameState> tried(states.begin(), states.end());
-      for (int index = 0; FrameState& state : tried) {
-        move(state, step.col(index));
-        ++index;
-      }
+      for (const auto [index, state] : std::views::enumerate(tried)) move(state, step.col(index));
       if (const double found = evaluate(tried, first, settings, nullptr); found < cost) {
         cost = found;
         std::ranges::copy(tried, states.begin());

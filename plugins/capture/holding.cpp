@@ -1,5 +1,7 @@
 #include "holding.hpp"
 
+#include <ranges>
+
 namespace deft::capture {
 namespace {
 
@@ -170,13 +172,12 @@ void mark_phases(const Capture& capture, const Noise& noise, const HandShape& sh
                  const Object& object, const std::vector<bool>& carried,
                  std::vector<FrameState>& states) {
   const auto [first, last] = moving_span(capture, noise, states);
-  for (int frame = 0; FrameState& state : states) {
+  for (const auto [frame, state] : std::views::enumerate(states)) {
     if (frame < first - unnoticed || frame > last + unnoticed) {
       state.phase = Phase::resting;
     } else if (carried[frame] || is_touching(capture, frame, shape, object, state)) {
       state.phase = Phase::held;
     }
-    ++frame;
   }
 }
 

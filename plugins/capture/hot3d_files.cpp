@@ -4,6 +4,7 @@
 
 #include <boost/algorithm/string/case_conv.hpp>
 #include <deft/services/number_table.hpp>
+#include <ranges>
 #include <sstream>
 
 #include "inputs.hpp"
@@ -43,11 +44,10 @@ std::set<std::int64_t> read_failed_times(const Path& file) {
   const NumberTable table(file);
   const std::vector<double> times = table.column("timestamp[ns]");
   std::set<std::int64_t> failed;
-  for (std::size_t row = 0; const std::string& cell : table.text_column("mask")) {
+  for (const auto [row, cell] : std::views::enumerate(table.text_column("mask"))) {
     const std::string word = boost::to_lower_copy(cell);
     if (word != "true" && word != "false") table.fail(row, "its mask is neither True nor False");
     if (word == "false") failed.insert(time_in(table, row, times[row]));
-    ++row;
   }
   return failed;
 }

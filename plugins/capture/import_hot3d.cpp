@@ -57,12 +57,10 @@ class Hot3d : public Importer {
     std::array<float, 2> nearness{};
     for (const auto& [time, pair] : hands) {
       const std::optional<Pose> pose = pose_at(objects.at(uid), time);
-      for (int side = 0; const std::optional<HandPoints>& hand : pair) {
+      for (const auto [side, hand] : std::views::enumerate(pair))
         if (pose && hand && wanted(time))
           nearness[side] +=
               1 / (0.01F + ((*hand)[hand_point(1, 3)] - pose->position).squaredNorm());
-        ++side;
-      }
     }
     Capture capture{.left = side_ == "auto" ? nearness[0] > nearness[1] : side_ == "left",
                     .up = up_of(sequence),

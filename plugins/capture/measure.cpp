@@ -1,6 +1,7 @@
 #include "measure.hpp"
 
 #include <Eigen/Cholesky>
+#include <ranges>
 
 #include "start.hpp"
 
@@ -58,9 +59,8 @@ HandShape from_pixels(Capture capture, const Pinhole& camera, const Noise& noise
     std::vector<FrameState> states = fit_each_frame(capture, noise, shape);
     for (int step = 0; step < 5; ++step) {
       reshape(capture, camera, states, shape);
-      for (int frame = 0; FrameState& state : states) {
+      for (const auto [frame, state] : std::views::enumerate(states)) {
         fit.descend({&state, 1}, frame, {.robust = false});
-        ++frame;
       }
     }
   }

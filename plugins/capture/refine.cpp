@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <deft/error.hpp>
+#include <ranges>
 
 #include "grasp.hpp"
 #include "holding.hpp"
@@ -107,7 +108,7 @@ Motion refine(const Capture& capture, const Object* object, float palm_length) {
   }
 
   Motion motion{{}, shape.palm_length()};
-  for (int index = 0; const FrameState& state : states) {
+  for (const auto [index, state] : std::views::enumerate(states)) {
     const Capture::Frame& raw = capture.frames[index];
     const float agreement = fit.hand_agreement(index, state);
     const auto [placed, turned] = fit.object_agreement(index, state);
@@ -123,13 +124,11 @@ Motion refine(const Capture& capture, const Object* object, float palm_length) {
     motion.frames.push_back({raw.seconds, shape.posed(state.hand).points, state.object,
                              seen ? confidence : 0, seen ? Motion::Basis::seen : otherwise,
                              state.phase == Phase::resting});
-    ++index;
   }
   bridge(motion.frames);
-  for (int index = 0; const FrameState& state : states) {
-    if (motion.frames[index++].basis != Motion::Basis::lost)
+  for (const auto [index, state] : std::views::enumerate(states))
+    if (motion.frames[index].basis != Motion::Basis::lost)
       motion.penetration = std::max(motion.penetration, fit.penetration(state));
-  }
   return motion;
 }
 

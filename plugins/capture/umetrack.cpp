@@ -1,5 +1,7 @@
 #include "umetrack.hpp"
 
+#include <ranges>
+
 #include "inputs.hpp"
 
 namespace deft::capture {
@@ -35,12 +37,11 @@ UmeTrackHand::UmeTrackHand(const Path& profile) {
       Landmark& landmark =
           landmarks_.emplace_back(Landmark{millimetre * rests[index].vector(), {}});
       const std::vector<Entry> own = indices[index].items();
-      for (std::size_t k = 0; const Entry& weight : weights[index].items(own.size())) {
+      for (const auto [k, weight] : std::views::enumerate(weights[index].items(own.size()))) {
         const Entry& bone = own.at(k);
         if (weight.number() != 0)
           landmark.weights.emplace_back(static_cast<int>(bone.number({0, bones - 1})),
                                         weight.number());
-        ++k;
       }
     }
   });

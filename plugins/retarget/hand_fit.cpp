@@ -3,6 +3,7 @@
 #include <deft/kinematics.hpp>
 #include <deft/services/reference.hpp>
 #include <deft/solid.hpp>
+#include <ranges>
 
 namespace deft::retargeting {
 namespace {
@@ -96,7 +97,7 @@ void HandFit::track(const Goal& goal, Equations& equations) const {
   equations.turn(hand_.palm,
                  rotation_vector(wrist.orientation * goal.wrist.orientation.conjugate()), weight);
   const auto count = static_cast<float>(keypoint_count(hand_));
-  for (int index = 0; const Finger& finger : hand_.fingers) {
+  for (const auto [index, finger] : std::views::enumerate(hand_.fingers)) {
     for (const Keypoint& keypoint : finger.keypoints) {
       // A pad's frame sits at the last joint, so the tip stands in for it.
       const int link = keypoint.human_joint == 3 ? finger.tip : keypoint.link;
@@ -104,7 +105,6 @@ void HandFit::track(const Goal& goal, Equations& equations) const {
                      goal.human.hand[hand_point(index, keypoint.human_joint)],
                      finger_weights[index] * level_weights[keypoint.human_joint] / count);
     }
-    ++index;
   }
 }
 
@@ -273,10 +273,8 @@ Joints HandFit::solve_from(const Goal& goal, const Joints& neighbour, const Join
 float HandFit::fingertip_error(const Joints& joints, const HandPoints& human) const {
   const std::vector<Pose> poses = link_poses(robot_, joints);
   float sum = 0;
-  for (int index = 0; const Finger& finger : hand_.fingers) {
+  for (const auto [index, finger] : std::views::enumerate(hand_.fingers))
     sum += (poses[finger.tip].position - human[hand_point(index, 3)]).norm();
-    ++index;
-  }
   return sum / static_cast<float>(hand_.fingers.size());
 }
 

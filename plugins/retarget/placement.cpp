@@ -1,6 +1,7 @@
 #include "placement.hpp"
 
 #include <deft/services/reference.hpp>
+#include <ranges>
 
 namespace deft::retargeting {
 namespace {
@@ -114,10 +115,9 @@ Placement place_demo(const std::vector<WristPath>& paths, const WorkArea& area) 
       best = std::move(tried);
     }
   }
-  for (std::size_t arm = 0; const WristPath& path : paths) {
+  for (const auto [arm, path] : std::views::enumerate(paths)) {
     std::vector<Joints>& joints = best.arms[arm];
     joints = follow(path, best.demo_frame, joints[path.grasp_frame], 1, unlimited).path;
-    ++arm;
   }
   return best;
 }

@@ -4,6 +4,7 @@
 #include <deft/error.hpp>
 #include <deft/kinematics.hpp>
 #include <deque>
+#include <ranges>
 
 #include "follower.hpp"
 #include "placement.hpp"
@@ -26,14 +27,14 @@ constexpr float approach_clearance = 0.006F;  // m, so that a misplaced object i
 std::vector<HandFit::Goal> place_goals(const Demo& alone, const Carry& carry, const Pose& placed,
                                        const std::vector<Joints>& arm) {
   std::vector<HandFit::Goal> goals;
-  for (int index = 0; DemoFrame frame : alone.frames) {
+  for (const auto [index, original] : std::views::enumerate(alone.frames)) {
+    DemoFrame frame = original;
     const Pose wrist = placed * wrist_frame(frame.hand, alone.left);
     for (Vec3& point : frame.hand) point = placed * point;
     frame.object = placed * frame.object;
     const float outside = carry.outside(index);
     goals.push_back({frame, wrist, 1 - ramp(outside, 2, 7),
                      approach_clearance * ramp(outside, 5, 10), arm[index]});
-    ++index;
   }
   return goals;
 }

@@ -50,7 +50,7 @@ void pace(const Robot& robot, const Reference& reference, std::vector<float>& du
     durations[k] = std::max(durations[k], (gripping ? gripping_slowdown : 1) / demo_rate);
     for (int joint = 0; joint < steps.cols(); ++joint) {
       const float speed =
-          (std::ranges::count(arm_joints, joint) > 0 ? arm_speed_share : finger_speed_share) *
+          (std::ranges::contains(arm_joints, joint) ? arm_speed_share : finger_speed_share) *
           robot.joints[joint].max_speed;
       durations[k] = std::max(durations[k], std::abs(steps(k, joint)) / speed);
     }

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <ranges>
+
 #include "formats.hpp"
 #include "layer_widths.hpp"
 
@@ -23,8 +25,8 @@ std::optional<PointNet> make_encoder(const Network::Context& context) {
 /// them, faces the inputs or outputs, where Muon does not suit.
 void add_parameters(const std::string& prefix, const Mlp& layers, const Mlp::Layer* outer_layer,
                     std::vector<Network::Parameter>& parameters) {
-  for (int index = 0; const Mlp::Layer& layer : layers.layers()) {
-    const std::string name = fmt::format("{}{}.", prefix, index++);
+  for (const auto [index, layer] : std::views::enumerate(layers.layers())) {
+    const std::string name = fmt::format("{}{}.", prefix, index);
     parameters.push_back(
         {name + "weight",
          {layer.outputs, layer.inputs},

@@ -2,6 +2,7 @@
 
 #include <deft/threads.hpp>
 #include <numeric>
+#include <ranges>
 
 namespace deft::learning {
 namespace {
@@ -150,7 +151,7 @@ void Learner::shuffle_minibatches(const Rollout& rollout, int horizon, const Ran
   const int count = static_cast<int>(minibatches_.size());
   for (std::vector<int>& minibatch : minibatches_) minibatch.clear();
   std::vector<int> samples(horizon);
-  for (int row = 0; const int environment : rollout.environments) {
+  for (const auto [row, environment] : std::views::enumerate(rollout.environments)) {
     Random draws = random.fork(environment);
     std::iota(samples.begin(), samples.end(), horizon * row);
     for (int left = horizon; left > 1; --left)
@@ -159,7 +160,6 @@ void Learner::shuffle_minibatches(const Rollout& rollout, int horizon, const Ran
     // did not go all the way round.
     int next = horizon >= count ? environment * horizon : draws.below(count);
     for (const int sample : samples) minibatches_[next++ % count].push_back(sample);
-    ++row;
   }
 }
 

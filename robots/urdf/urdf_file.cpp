@@ -27,7 +27,7 @@ class FirstError : public console_bridge::OutputHandler {
            int /*line*/) override {
     // The cause may come as a warning, and the link or joint that it is in comes after it.
     if (level < console_bridge::CONSOLE_BRIDGE_LOG_ERROR) {
-      if (text.find("geometry") != std::string::npos) cause_ = text;
+      if (text.contains("geometry")) cause_ = text;
     } else if (cause_.empty()) {
       message = cause_ = text.substr(0, 300);
     } else if (!std::exchange(placed_, true)) {
@@ -59,9 +59,8 @@ urdf::ModelInterfaceSharedPtr parse(const std::string& text, std::vector<std::st
   auto model = urdf::parseURDF(mended_urdf(text, repairs));
   if (model && error.message.empty()) return model;
   const char* hint = "";
-  if (text.find("<xacro:") != std::string::npos) hint = ". Expand it with xacro first";
-  if (text.find("<capsule") != std::string::npos &&
-      text.find(R"(version="1.1")") == std::string::npos)
+  if (text.contains("<xacro:")) hint = ". Expand it with xacro first";
+  if (text.contains("<capsule") && text.find(R"(version="1.1")") == std::string::npos)
     hint = R"(. A capsule needs <robot version="1.1">)";
   throw InputError(fmt::format("not a valid URDF: {}{}", error.message, hint));
 }

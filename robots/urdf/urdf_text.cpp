@@ -111,7 +111,7 @@ class Mender {
       if (material->Attribute("name") == nullptr) repair = "a material has no name";
       if (repair.empty()) continue;
       repair += ", and is left out";
-      if (std::ranges::count(repairs_, repair) == 0) repairs_.push_back(repair);
+      if (!std::ranges::contains(repairs_, repair)) repairs_.push_back(repair);
     }
     drop(owner, "material");
   }

@@ -1,5 +1,6 @@
 // What each finger's pad feels, summed from the contacts of the last physics step.
 #include <deft/sensor.hpp>
+#include <ranges>
 #include <utility>
 
 namespace deft {
@@ -61,10 +62,8 @@ class FingertipForce : public Copyable<FingertipForce, Sensor> {
                            &Gauge::averaged);
     std::ranges::transform(gauges_, out.field("reading", gauges_.size()).begin(), &Gauge::reading);
     auto directions = out.vectors("direction", gauges_.size());
-    for (int finger = 0; const Gauge& gauge : gauges_) {
+    for (const auto [finger, gauge] : std::views::enumerate(gauges_))
       directions.col(finger) = gauge.direction;
-      ++finger;
-    }
   }
 
  private:
@@ -118,10 +117,8 @@ class FingertipForce : public Copyable<FingertipForce, Sensor> {
 
   void record(Recorder& out, std::string_view name, Vec3 Touch::* member) const {
     auto vectors = out.vectors(name, touches_.size());
-    for (int finger = 0; const Touch& touch : touches_) {
+    for (const auto [finger, touch] : std::views::enumerate(touches_))
       vectors.col(finger) = touch.*member;
-      ++finger;
-    }
   }
 
   void record(Recorder& out, std::string_view name, float Touch::* member) const {

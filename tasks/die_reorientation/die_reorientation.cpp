@@ -3,6 +3,7 @@
 
 #include <deft/env.hpp>
 #include <nlohmann/json.hpp>
+#include <ranges>
 
 #include "metrics.hpp"
 #include "observations.hpp"
@@ -58,11 +59,9 @@ class DieReorientation : public Copyable<DieReorientation, Env> {
   [[nodiscard]] const Scene& scene() const override { return setup_->scene; }
 
   void reset(State& start, Dynamics& dynamics, Random& random) override {
-    for (std::size_t index = 0; const Joint& joint : scene().robot.joints) {
+    for (const auto [index, joint] : std::views::enumerate(scene().robot.joints))
       start.joint_positions[index] =
           0.2F * (joint.lower + (joint.upper - joint.lower) * random.uniform(-1, 1) / 2);
-      ++index;
-    }
     Pose& pose = start.objects[0].pose;
     pose.position += random.in_cube(0.01F);
     pose.orientation = rotation(Vec3::UnitX(), random.uniform(-pi, pi));
@@ -86,10 +85,9 @@ class DieReorientation : public Copyable<DieReorientation, Env> {
 
   void act(std::span<const float> action, const State& state, std::span<float> targets) override {
     Env::act(action, state, targets);
-    for (std::size_t i = 0; const Actuator& actuator : scene().robot.actuators) {
+    for (const auto [i, actuator] : std::views::enumerate(scene().robot.actuators)) {
       const float smoothed = targets_[i] + setup_->smoothing * (targets[i] - targets_[i]);
       targets[i] = targets_[i] = std::clamp(smoothed, actuator.lower, actuator.upper);
-      ++i;
     }
   }
 

@@ -1,5 +1,7 @@
 #include "observations.hpp"
 
+#include <ranges>
+
 namespace deft::die {
 namespace {
 
@@ -12,10 +14,8 @@ const std::vector<Finger>& fingers(const View& view) { return view.robot.hands[0
 template <class Function>
 void put_tips(const View& view, Recorder& out, std::string_view name, Function value_of) {
   auto values = out.vectors(name, fingers(view).size());
-  for (int column = 0; const Finger& finger : fingers(view)) {
+  for (const auto [column, finger] : std::views::enumerate(fingers(view)))
     values.col(column) = value_of(view.state.links[finger.tip]);
-    ++column;
-  }
 }
 
 void put_targets(const View& view, Recorder& out) {
@@ -32,10 +32,9 @@ void put_die_motion(const View& view, Recorder& out) {
 
 void put_hold_and_loads(const View& view, Recorder& out) {
   out.put("hold_progress", static_cast<float>(view.command.held) / hold_steps);
-  for (std::size_t finger = 0; float& load : out.field("fingertip_loads", fingers(view).size())) {
+  for (const auto [finger, load] :
+       std::views::enumerate(out.field("fingertip_loads", fingers(view).size())))
     load = std::min(1.F, load_scale * Vec3(&view.forces[3 * finger]).norm());
-    ++finger;
-  }
 }
 
 }  // namespace

@@ -81,7 +81,7 @@ TEST_CASE("points clicked on the page, in a browser, give the first pose") {
                                    "file://" + (folder / "used.html").string()};
   if (geteuid() == 0) browser.emplace_back("--no-sandbox");  // It does not start as root otherwise.
   const std::string page = Process(browser).wait().out;
-  REQUIRE(page.find("<script") == std::string::npos);
+  REQUIRE(!page.contains("<script"));
   const std::size_t start = page.find("SAVED") + 5;
   write_file(folder / "first_pose.json", page.substr(start, page.find("END") - start));
   const Json saved = read_json(folder / "first_pose.json").at("points");

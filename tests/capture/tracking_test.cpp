@@ -40,8 +40,7 @@ TEST_CASE("a video and a few clicked points become a demo, and then a policy") {
 TEST_CASE("every box and mug clip is tracked", "[.]") {
   for (const auto& entry : std::filesystem::directory_iterator(data("demos"))) {
     const std::string clip = entry.path().filename();
-    if (!clip.starts_with("dexycb") ||
-        (clip.find("_box_") == std::string::npos && clip.find("_mug_") == std::string::npos))
+    if (!clip.starts_with("dexycb") || (!clip.contains("_box_") && !clip.contains("_mug_")))
       continue;
     const TemporaryFolder folder;
     const Filming filming(entry.path() / "demo.json", 120);

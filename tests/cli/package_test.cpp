@@ -40,9 +40,9 @@ TEST_CASE("an installed deft works after a move, and a new task builds on it, pa
            "-G", "Ninja", std::string("-DCMAKE_CXX_COMPILER=") + DEFT_COMPILER});
   succeed({DEFT_CMAKE, "--build", project / "build"});
   const std::string headers = succeed({"ninja", "-C", project / "build", "-t", "deps"});
-  CHECK(headers.find("moved/include/deft/env.hpp") != std::string::npos);
+  CHECK(headers.contains("moved/include/deft/env.hpp"));
   for (const char* foreign : {"/torch/", "/ATen/", "/bullet/", DEFT_SOURCE "/core"})
-    CHECK(headers.find(foreign) == std::string::npos);
+    CHECK(!headers.contains(foreign));
   succeed({project / "build/reach_out_test"});
 
   const auto miss_after = [&](const std::string& steps) {

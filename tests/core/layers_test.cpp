@@ -32,11 +32,11 @@ TEST_CASE("the core names no task, robot, sensor or paper") {
   for (const Path& file : sources_in("core")) {
     const std::string text = read_file(file);
     CAPTURE(file);
-    CHECK(text.find("DICE") == std::string::npos);
+    CHECK(!text.contains("DICE"));
     const std::string lower = boost::to_lower_copy(text);
     for (const std::string& word : words) {
       CAPTURE(word);
-      CHECK(lower.find(word) == std::string::npos);
+      CHECK(!lower.contains(word));
     }
   }
 }
@@ -46,7 +46,7 @@ TEST_CASE("only policies/ includes LibTorch") {
        sources_in(GENERATE("core", "cli", "plugins", "robots", "sensors", "tasks"))) {
     CAPTURE(file);
     const std::string text = read_file(file);
-    CHECK((text.find("<torch/") == std::string::npos && text.find("<ATen/") == std::string::npos));
+    CHECK((!text.contains("<torch/") && !text.contains("<ATen/")));
   }
 }
 

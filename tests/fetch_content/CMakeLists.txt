@@ -1,5 +1,5 @@
 # A user's project that fetches deft from a git URL. .ci/fetch_content builds and runs it.
-cmake_minimum_required(VERSION 3.28)
+cmake_minimum_required(VERSION 4.4)
 project(user LANGUAGES CXX)
 
 include(FetchContent)

@@ -145,7 +145,7 @@ TEST_CASE("train says when retargeting has slowed a demo much") {
        folder / "run", "--set", "run.closing_episodes=1", "--set", "run.selection_episodes=1"});
   INFO(result.err);
   CHECK(result.status == 0);
-  CHECK((result.err.find("demo.json: retargeting slowed it") != std::string::npos) == hasty);
+  CHECK((result.err.contains("demo.json: retargeting slowed it")) == hasty);
 }
 
 TEST_CASE("an actor learns of the object only through its sensors") {

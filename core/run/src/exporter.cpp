@@ -8,7 +8,7 @@ namespace {
 
 constexpr const char* version_key = "deft_metadata_version";
 
-bool is_export(std::string_view bytes) { return bytes.find(version_key) != std::string_view::npos; }
+bool is_export(std::string_view bytes) { return bytes.contains(version_key); }
 
 }  // namespace
 

@@ -41,7 +41,7 @@ void drop_metrics_after(const Path& file, std::int64_t step) {
 /// As write_file names them: FILE.PROCESS-SERIAL.partial.
 bool is_half_written(const Path& file) {
   const std::string numbers = file.stem().extension();
-  return file.extension() == partial_extension && numbers.find('-') != std::string::npos &&
+  return file.extension() == partial_extension && numbers.contains('-') &&
          numbers.find_first_not_of(".-0123456789") == std::string::npos;
 }
 

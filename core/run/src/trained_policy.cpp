@@ -115,7 +115,7 @@ void keep_task(TensorFile& file, const std::string& task) {
 TensorFile read_policy(const Catalog& catalog, const std::string& policy) {
   namespace fs = std::filesystem;
   if (const std::size_t colon = policy.find(':');
-      colon != std::string::npos && policy.find('/') == std::string::npos && !fs::exists(policy)) {
+      colon != std::string::npos && !policy.contains('/') && !fs::exists(policy)) {
     const std::string task = policy.substr(0, colon);
     const std::string name = policy.substr(colon + 1);
     const Path file = catalog.data_directory(Env::kind, task) / (name + ".safetensors");

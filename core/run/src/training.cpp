@@ -151,7 +151,7 @@ class Run {
     if (keys.empty()) return false;
     record_.best_score = nullptr;
     for (const InputKind::Option& input : input_options(catalog_)) {
-      if (std::ranges::count(keys, input.key) > 0)
+      if (std::ranges::contains(keys, input.key))
         record_.restart = {record_.seconds, record_.steps};
     }
     return true;

@@ -4,6 +4,7 @@
 #include <deft/sensor.hpp>
 #include <deft/testing.hpp>
 #include <nlohmann/json.hpp>
+#include <ranges>
 
 namespace deft::testing {
 
@@ -116,10 +117,8 @@ std::map<std::string, float> Episode::rewards() const {
   std::vector<float> values(task_.recorded_term_count());
   runner_.record_rewards(simulation_.state, values);
   std::map<std::string, float> named;
-  for (std::size_t index = 0; const Field& term : terms.fields) {
+  for (const auto [index, term] : std::views::enumerate(terms.fields))
     named[term.name] += values[index];
-    ++index;
-  }
   return named;
 }
 

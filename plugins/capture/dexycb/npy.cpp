@@ -20,7 +20,7 @@ std::vector<float> parse_npy(std::string_view bytes) {
   if (!bytes.starts_with("\x93NUMPY") || end == std::string_view::npos)
     throw InputError("it is damaged");
   const std::string_view header = bytes.substr(0, end);
-  const auto says = [&](const char* text) { return header.find(text) != std::string_view::npos; };
+  const auto says = [&](const char* text) { return header.contains(text); };
   if (!says("'fortran_order': False") || !(says("'<f4'") || says("'<f8'")))
     throw InputError("expected floats in C order");
   return (says("'<f4'") ? numbers_in<float> : numbers_in<double>)(bytes.substr(end + 1));

@@ -4,6 +4,7 @@
 #include <deft/kinematics.hpp>
 #include <deft/services/controller.hpp>
 #include <deft/services/reference.hpp>
+#include <ranges>
 
 #include "depth_input.hpp"
 #include "reset_ramp.hpp"
@@ -273,11 +274,9 @@ Controller::Hold Controller::decide(const RobotReport& report) {
   if (!action_.allFinite()) return hold_for(Hold::not_finite, "the student's action is not finite");
   runner_.act({action_.data(), static_cast<std::size_t>(action_.size())}, state_, asked_);
   const float share = ramp(static_cast<float>(steps_), 0, fade_in_steps);
-  for (std::size_t servo = 0; const Actuator& actuator : scene().robot.actuators) {
+  for (const auto [servo, actuator] : std::views::enumerate(scene().robot.actuators))
     wanted_[servo] = std::lerp(start_.joint_positions[actuator.joint], asked_[servo],
                                limiter_.in_arm(servo) ? share : 1);
-    ++servo;
-  }
   return Hold::none;
 }
 

@@ -1,6 +1,7 @@
 #include "articulation.hpp"
 
 #include <deft/kinematics.hpp>
+#include <ranges>
 
 namespace deft::bullet {
 namespace {
@@ -42,7 +43,7 @@ Articulation::Articulation(const Scene& scene, const Mechanism& mechanism)
       body_(static_cast<int>(mechanism.bodies.size()), /*fixed_base=*/true),
       motions_(mechanism.bodies.size()),
       composites_(mechanism.bodies.size()) {
-  for (int index = 0; const Mechanism::Body& body : mechanism.bodies) {
+  for (const auto [index, body] : std::views::enumerate(mechanism.bodies)) {
     const auto [inertial, moments] = body.inertia.principal();
     from_inertial_.push_back(to_bullet(inertial).inverse());
     const btTransform pivot =
@@ -57,7 +58,6 @@ Articulation::Articulation(const Scene& scene, const Mechanism& mechanism)
                    (pivot * to_bullet(inertial)).getRotation().inverse(),
                    to_principal * to_bullet(joint.axis).normalized(), pivot.getOrigin(),
                    to_principal * to_bullet(inertial.position), /*disableParentCollision=*/true);
-    ++index;
   }
   body_.finalizeMultiDof();
   body_.setMaxCoordinateVelocity(BT_LARGE_FLOAT);
@@ -72,11 +72,10 @@ Articulation::Articulation(const Scene& scene, const Mechanism& mechanism)
 }
 
 void Articulation::reset(const State& start, const Dynamics& dynamics) {
-  for (int index = 0; const Mechanism::Body& body : mechanism_.bodies) {
+  for (const auto [index, body] : std::views::enumerate(mechanism_.bodies)) {
     const int leader = mechanism_.dofs[body.dof].joint;
     body_.setJointPos(index, double{body.ratio} * start.joint_positions[leader] + body.offset);
     speeds_[body.dof] = start.joint_velocities[leader];
-    ++index;
   }
   set_joint_speeds();
   body_.place_links();
@@ -84,10 +83,8 @@ void Articulation::reset(const State& start, const Dynamics& dynamics) {
 }
 
 void Articulation::set_joint_speeds() {
-  for (int index = 0; const Mechanism::Body& body : mechanism_.bodies) {
+  for (const auto [index, body] : std::views::enumerate(mechanism_.bodies))
     body_.setJointVel(index, body.ratio * speeds_[body.dof]);
-    ++index;
-  }
 }
 
 btTransform Articulation::frame(int body) const {
@@ -134,19 +131,15 @@ void Articulation::move_freely(std::span<const float> targets) {
   // M times Bullet's change in speed is the impulse of gravity and motion.
   impulse_.setZero();
   dof_mass_.setZero();
-  for (int column = 0; const Mechanism::Body& body : mechanism_.bodies) {
+  for (const auto [column, body] : std::views::enumerate(mechanism_.bodies)) {
     impulse_[body.dof] += body.ratio * joint_mass_.col(column).dot(joint_change_);
-    for (int row = 0; const Mechanism::Body& other : mechanism_.bodies) {
+    for (const auto [row, other] : std::views::enumerate(mechanism_.bodies))
       dof_mass_(other.dof, body.dof) += other.ratio * body.ratio * joint_mass_(row, column);
-      ++row;
-    }
-    ++column;
   }
-  for (int index = 0; const Mechanism::Dof& dof : mechanism_.dofs) {
+  for (const auto [index, dof] : std::views::enumerate(mechanism_.dofs)) {
     const auto drive = drive_law(dof, actuators_, targets, position(index), speeds_[index], step);
     impulse_[index] += step * (drive.effort - dof.damping * speeds_[index]);
     dof_mass_(index, index) += drive.impedance + dof.armature + step * dof.damping;
-    ++index;
   }
   response_.setIdentity();
   factor_.compute(dof_mass_).solveInPlace(response_);

@@ -5,6 +5,7 @@
 #include <deft/physics.hpp>
 #include <deft/solid.hpp>
 #include <map>
+#include <ranges>
 
 namespace deft::mujoco {
 namespace {
@@ -123,7 +124,7 @@ class Builder {
 
   void add_robot() {
     const Robot& robot = scene_.robot;
-    for (int index = 0; const Mechanism::Body& source : mechanism_.bodies) {
+    for (const auto [index, source] : std::views::enumerate(mechanism_.bodies)) {
       mjsBody* body = bodies_.emplace_back(
           mjs_addBody(source.parent < 0 ? world_ : bodies_[source.parent], nullptr));
       copy(source.origin, body->pos, body->quat);
@@ -135,7 +136,6 @@ class Builder {
       copy(robot.joints[index].axis, joint->axis);
       if (const Mechanism::Dof& dof = mechanism_.dofs[source.dof]; dof.joint == index)
         constrain(*joint, dof);
-      ++index;
     }
     for (const auto& [follower, leader, ratio, offset] : robot.couplings) {
       mjsEquality* equality = mjs_addEquality(spec_.get(), nullptr);

@@ -4,6 +4,7 @@
 #include <deft/kinematics.hpp>
 #include <deft/physics.hpp>
 #include <deft/plugin.hpp>
+#include <ranges>
 
 #include "model.hpp"
 
@@ -48,11 +49,10 @@ class World {
     mj_setConst(model_.get(), data_.get());
     mj_resetData(model_.get(), data_.get());
 
-    for (int joint = 0; const Mechanism::Body& body : mechanism_.bodies) {
+    for (const auto [joint, body] : std::views::enumerate(mechanism_.bodies)) {
       const int leader = mechanism_.dofs[body.dof].joint;
       position(joint) = body.ratio * start.joint_positions[leader] + body.offset;
       speed(joint) = body.ratio * start.joint_velocities[leader];
-      ++joint;
     }
     each_free_object([&](std::size_t index, std::ptrdiff_t, double* pose, double* velocity) {
       const auto& [at, linear, angular] = start.objects[index];

@@ -1,6 +1,7 @@
 #include "ray_scene.hpp"
 
 #include <mesh_rays.hpp>
+#include <ranges>
 
 namespace deft::render {
 namespace {
@@ -17,10 +18,8 @@ RayScene::RayScene(const Scene& scene) : device_(start_embree()) {
   const auto add_shapes = [this](Part part, const std::vector<Shape>& shapes) {
     for (const Shape& shape : shapes) add({part, shape}, tessellate(shape));
   };
-  for (int index = 0; const Link& link : scene.robot.links) {
+  for (const auto [index, link] : std::views::enumerate(scene.robot.links))
     add_shapes(Part::of_link(index), link.shapes);
-    ++index;
-  }
   for (int index = 0; const Object& object : scene.objects) {
     add_shapes(Part::of_object(index), object.shapes);
     if (object.solid) add({Part::of_object(index), std::nullopt}, object.solid->surface);

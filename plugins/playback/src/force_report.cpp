@@ -4,6 +4,7 @@
 
 #include <deft/error.hpp>
 #include <deft/sensor.hpp>
+#include <ranges>
 
 namespace deft {
 namespace {
@@ -33,12 +34,11 @@ ForceReport::ForceReport(const Catalog& catalog, const Scene& scene, const Recor
   magnitudes_ = normals_ = shears_ = Matrix(recording.states.size(), fingers_.size());
   MountedSensor sensor(catalog, "fingertip_force", {scene});
   Random random;
-  for (int step = 0; const State& state : recording.states) {
+  for (const auto [step, state] : std::views::enumerate(recording.states)) {
     sensor.update(state, random);
     std::ranges::copy(sensor[sensor.handle("magnitude")], magnitudes_.row(step).begin());
     std::ranges::copy(sensor[sensor.handle("normal")], normals_.row(step).begin());
     std::ranges::copy(sensor[sensor.handle("shear")], shears_.row(step).begin());
-    ++step;
   }
 }
 

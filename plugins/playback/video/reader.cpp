@@ -36,7 +36,7 @@ std::vector<double> read_times(const Scratch& folder) {
   for (std::string line = ffprobe.read_line(); !line.empty(); line = ffprobe.read_line()) {
     double seconds = 0;
     std::istringstream cells(line.starts_with("N/A,") ? line.substr(4) : line);
-    if (cells >> seconds && line.find('D') == std::string::npos) times.push_back(seconds);
+    if (cells >> seconds && !line.contains('D')) times.push_back(seconds);
   }
   std::ranges::sort(times);
   for (double& seconds : times | std::views::reverse) seconds -= times.front();
@@ -74,10 +74,8 @@ class Reader : public VideoReader {
     if (files.size() != times_.size())
       fail(fmt::format("it has {} frames, but {} has {} images", times_.size(),
                        context.depth_folder.string(), files.size()));
-    for (int index = 0; const Path& file : files) {
+    for (const auto [index, file] : std::views::enumerate(files))
       fs::create_symlink(fs::absolute(file), scratch_.path() / fmt::format("{}.png", index));
-      ++index;
-    }
     if (Program("ffprobe -v quiet -show_entries stream=pix_fmt -of csv=p=0 0.png", scratch_)
             .read_line() != "gray16be")
       throw InputError(files[0].string() + ": a depth image must be 16-bit grey");

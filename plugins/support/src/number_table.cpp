@@ -27,7 +27,7 @@ char separator_of(const std::string& text) {
   const std::size_t start = text.rfind('\n', last) + 1;
   const std::string line = boost::trim_copy(text.substr(start, text.find('\n', last) - start));
   for (const char mark : {';', '\t', '|'}) {
-    if (line.find(mark) != std::string::npos) return mark;
+    if (line.contains(mark)) return mark;
   }
   return ',';
 }

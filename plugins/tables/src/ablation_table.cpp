@@ -71,7 +71,7 @@ Json make_ablation_table(const Catalog& catalog, const TableSettings& settings) 
                [&](const TrainingSettings& cell) { train(catalog, cell); });
   const std::vector<std::string> teacher{(folder.path() / "teacher").string()};
   for (const auto& [name, recipe, changes] : ablations()) {
-    if (!settings.rows.empty() && std::ranges::count(settings.rows, name) == 0) continue;
+    if (!settings.rows.empty() && !std::ranges::contains(settings.rows, name)) continue;
     folder.train(name, {.recipe = recipe, .settings = changes}, [&](const TrainingSettings& cell) {
       distill(catalog, cell.resume.empty() ? teacher : std::vector<std::string>{}, cell);
     });

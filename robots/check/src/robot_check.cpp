@@ -5,6 +5,7 @@
 #include <deft/playback.hpp>
 #include <deft/services/described_robot.hpp>
 #include <deft/testing.hpp>
+#include <ranges>
 
 namespace deft {
 namespace {
@@ -13,11 +14,9 @@ namespace {
 float residual_speed(const Catalog& catalog, const std::string& backend, const Scene& scene) {
   testing::Simulation held(catalog, scene, backend);
   State& state = held.state;
-  for (std::size_t index = 0; const Actuator& servo : scene.robot.actuators) {
+  for (const auto [index, servo] : std::views::enumerate(scene.robot.actuators))
     held.targets[index] = state.joint_positions[servo.joint] =
         std::clamp(0.F, servo.lower, servo.upper);
-    ++index;
-  }
   held.start();
   held.run(2);
   const Eigen::Map<Eigen::VectorXf> speeds(state.joint_velocities.data(),

@@ -48,7 +48,7 @@ void list_collisions(Model& model) {
   Robot& robot = model.robot;
   const std::vector<Pose> poses = link_poses(robot, model.open_pose);
   const std::vector<Finger> fingers = robot.fingers();
-  const auto is_pad = [&](int link) { return std::ranges::count(fingers, link, &Finger::pad) > 0; };
+  const auto is_pad = [&](int link) { return std::ranges::contains(fingers, link, &Finger::pad); };
   for (const auto& [first, second] : find_self_collisions(robot)) {
     if (are_near_kin(model, poses, first, second)) continue;
     if (are_one_linkage(model, first, second) && !(is_pad(first) && is_pad(second))) continue;

@@ -53,7 +53,7 @@ std::vector<Digit> read_fingers(const Model& model, int palm, const Options& des
     const int pad = model.body_of(link_named(model.robot, description, "fingers", name));
     if (pad <= palm || !model.descends(pad, palm))
       description.fail("fingers", "no joint lies between the palm and '" + name + "'");
-    if (std::ranges::count(digits, pad, &Digit::pad) > 0)
+    if (std::ranges::contains(digits, pad, &Digit::pad))
       description.fail("fingers", "'" + name + "' is on a finger that is listed already");
     Digit& digit = digits.emplace_back(digit_of(model, palm, pad));
     digit.tip = read_vector(description.section("tips"), model.robot.links[pad].name, digit.tip);

@@ -84,7 +84,7 @@ void add_servos(Model& model, const Options& description) {
     Joint& joint = robot.joints[index];
     joint.rest = rest[index];
     auto [lever, inertia] = load_on(model, poses, link);
-    const bool of_arm = std::ranges::count(arm, index) > 0;
+    const bool of_arm = std::ranges::contains(arm, index);
     if (of_arm) inertia = arm_inertia(model, link);
     const float kp = std::max(stiffness * square(lever), square(quickness) * inertia);
     Actuator servo{index, kp, 0, model.efforts[index], joint.lower, joint.upper};

@@ -33,7 +33,7 @@ class GrippingSide {
     // The palm's body may include an arm's flange.
     grips_ = model.descends(link, hand.palm) || (model.descends(link, model.body_of(hand.palm)) &&
                                                  wrist.to_local(bounds.center()).x() > 0);
-    all_round_ = std::ranges::count(hand.fingers, link, &Finger::pad) > 0;
+    all_round_ = std::ranges::contains(hand.fingers, link, &Finger::pad);
     const std::vector<Pose> closing = link_poses(robot, model.towards_middle(model.open_pose, 1));
     for (const Finger& finger : hand.fingers) {
       const bool thumb = &finger == &hand.fingers.front();

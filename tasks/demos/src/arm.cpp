@@ -1,4 +1,5 @@
 #include <deft/services/arm.hpp>
+#include <ranges>
 
 namespace deft {
 namespace {
@@ -46,10 +47,9 @@ double carried_inertia(const Robot& robot, std::span<const Pose> poses, int join
 Arm::Arm(const Robot& robot) : wrist_(robot.hands.front().wrist) {
   for (int link = robot.hands.front().palm; link >= 0; link = robot.links[link].parent)
     chain_.links.insert(chain_.links.begin(), robot.links[link]);
-  for (int index = 0; Link& link : chain_.links) {
+  for (const auto [index, link] : std::views::enumerate(chain_.links)) {
     link.parent = index - 1;
     if (link.joint >= 0) chain_.joints.push_back(robot.joints[link.joint]);
-    ++index;
   }
   rest_ = lower_ = upper_ = Joints(chain_.joints.size());
   for (int joint = 0; joint < size(); ++joint) {

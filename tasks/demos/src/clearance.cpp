@@ -24,7 +24,7 @@ bool can_sink(const Robot& robot, const std::vector<Pose>& poses, int link) {
 
 /// The palm that a link is, or hangs from; -1 for a link of an arm.
 int palm_of(const Robot& robot, int link) {
-  while (link >= 0 && std::ranges::count(robot.hands, link, &Hand::palm) == 0)
+  while (link >= 0 && !std::ranges::contains(robot.hands, link, &Hand::palm))
     link = robot.links[link].parent;
   return link;
 }

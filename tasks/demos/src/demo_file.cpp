@@ -3,6 +3,7 @@
 
 #include <deft/error.hpp>
 #include <numeric>
+#include <ranges>
 #include <utility>
 
 #include "demo_steps.hpp"
@@ -86,10 +87,8 @@ std::vector<RawDemo::Sample> read_samples(const Entry& root) {
       root.has("other_bodies") ? root["other_bodies"].items().size() : 0;
   const auto read_hand = [&](const Entry& list) {
     HandPoints hand;
-    for (int k = 0; const Entry& point : list.items(order.size())) {
+    for (const auto [k, point] : std::views::enumerate(list.items(order.size())))
       hand[order[k]] = axes.point(point);
-      ++k;
-    }
     return hand;
   };
   std::vector<RawDemo::Sample> samples;
@@ -170,7 +169,7 @@ Draft read_draft(const Path& file, const MeshLoader& loader) {
         read_other_bodies(root["other_bodies"], metres_per_mesh_unit(json), demo.fixtures);
   }
   for (const auto& [key, value] : json.items()) {
-    if (std::ranges::count(demo_keys, key) == 0) demo.extra_keys[key] = value;
+    if (!std::ranges::contains(demo_keys, key)) demo.extra_keys[key] = value;
   }
   if (root.has("script")) {
     if (demo.body_count() > 1)

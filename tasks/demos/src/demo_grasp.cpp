@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <ranges>
+
 namespace deft::demo {
 namespace {
 
@@ -68,10 +70,9 @@ Grasp::Grasp(const Entry& entry, bool left)
 
 Tips Grasp::read_tips(const Entry& list) const {
   Tips tips;
-  for (int finger = 0; const Entry& tip : list.items(human_fingers)) {
+  for (const auto [finger, tip] : std::views::enumerate(list.items(human_fingers))) {
     tips[finger] = tip.vector();
     check_tip(finger, tips[finger], tip);
-    ++finger;
   }
   return tips;
 }

@@ -3,6 +3,7 @@
 
 #include <deft/error.hpp>
 #include <deft/services/support_polygon.hpp>
+#include <ranges>
 
 #include "demo_steps.hpp"
 
@@ -147,7 +148,7 @@ void check_motion(const Demo& demo, const Object& object, std::optional<float> t
                           1000 * std::abs(rest - *table_z), rest > *table_z ? "above" : "under",
                           advice));
   }
-  for (std::size_t index = 0; const DemoFrame& frame : demo.frames) {
+  for (const auto [index, frame] : std::views::enumerate(demo.frames)) {
     const float hand =
         std::ranges::min(frame.hand, {}, [](const Vec3& point) { return point.z(); }).z();
     const float lowest = std::min(hand, lowest_point(object, frame.object));
@@ -156,7 +157,6 @@ void check_motion(const Demo& demo, const Object& object, std::optional<float> t
              fmt::format("the {} is {:.0f} mm under the table; {}",
                          lowest == hand ? "hand" : "object", 1000 * (rest - lowest), advice));
     }
-    ++index;
   }
 }
 

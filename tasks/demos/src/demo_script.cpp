@@ -1,6 +1,8 @@
 // Animates a scripted reach, grasp, carry, handover and release.
 #include <fmt/format.h>
 
+#include <ranges>
+
 #include "demo_grasp.hpp"
 
 namespace deft::demo {
@@ -107,10 +109,8 @@ class Performance {
       if (point.has("fingertips")) {
         next.tips = grasp.read_tips(point["fingertips"]);
       } else {
-        for (int finger = 0; Vec3& tip : next.tips) {
+        for (const auto [finger, tip] : std::views::enumerate(next.tips))
           grasp.check_tip(finger, tip = next.held * tip, point);
-          ++finger;
-        }
       }
       play(point["seconds"].number(durations), [&](float share) {
         const Stance now = stance.towards(next, share, pivot);

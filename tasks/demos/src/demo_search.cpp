@@ -82,7 +82,7 @@ std::vector<Path> find_demos(const Catalog& catalog, const std::string& name) {
     throw InputError(
         fmt::format("{}: no {} in this folder or those just under it", name, demo_file_name));
   // Options are JSON, in which what is not UTF-8 has become this character.
-  if (name.find("\uFFFD") != std::string::npos)
+  if (name.contains("\uFFFD"))
     throw InputError(name + ": this path is not UTF-8, so it cannot be kept with a run; rename it");
   throw InputError(fmt::format("{}: no such file or folder, and {}", name,
                                unknown_name("shipped demo", name, shipped)));

@@ -144,7 +144,7 @@ std::vector<Object> read_fixtures(const Entry& list, const Axes& axes) {
       list.fail(fmt::format("at most {} fixtures", max_fixtures));
     entry.reject_near_misses({"name", "box", "shapes", "socket", "position", "turn_degrees"});
     const std::string name = entry["name"].text();
-    if (std::ranges::count(names, name) > 0) entry["name"].fail("that name is taken");
+    if (std::ranges::contains(names, name)) entry["name"].fail("that name is taken");
     names.push_back(name);
     Object& fixture = fixtures.emplace_back(made_of(
         name, read_shapes(entry, only_key(entry, {"box", "shapes", "socket"}), axes.scale), 1));
@@ -165,7 +165,7 @@ std::vector<Object> read_other_bodies(const Entry& list, float scale,
     entry.reject_near_misses({"name", "box", "shapes", "mesh", "mass", "joint"});
     const std::string name = entry["name"].text();
     const auto has_name = [&](const std::vector<Object>& others) {
-      return std::ranges::count(others, name, &Object::name) > 0;
+      return std::ranges::contains(others, name, &Object::name);
     };
     if (name == "table" || name == "object" || has_name(bodies) || has_name(fixtures))
       entry["name"].fail("that name is taken");

@@ -3,6 +3,7 @@
 #include <boost/algorithm/string/predicate.hpp>
 #include <deft/error.hpp>
 #include <deft/kinematics.hpp>
+#include <ranges>
 
 namespace deft::workcell {
 namespace {
@@ -246,10 +247,9 @@ int find_flange(const Robot& arm) {
 BareArm::BareArm(const Robot& arm, int flange) {
   const int palm = has_arm(arm) ? arm.hands.front().palm : -1;
   std::vector<bool> kept(arm.links.size());
-  for (int index = 0; const Link& link : arm.links) {
+  for (const auto [index, link] : std::views::enumerate(arm.links)) {
     const bool fixed_to_arm = link.joint < 0 && link.parent >= 0 && kept[link.parent];
     kept[index] = descends(arm, flange, index) || (fixed_to_arm && !descends(arm, palm, index));
-    ++index;
   }
   robot_ = part_of(arm, kept);
   flange_ = robot_.link(arm.links[flange].name);

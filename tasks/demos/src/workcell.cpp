@@ -8,6 +8,7 @@
 #include <deft/services/clearance.hpp>
 #include <deft/services/workcell.hpp>
 #include <nlohmann/json.hpp>
+#include <ranges>
 
 #include "mounting.hpp"
 #include "pose_option.hpp"
@@ -289,8 +290,8 @@ void set_rest(Workcell& cell, const Options& options, std::size_t without_wrist)
                  fmt::format("expected a list of {} positions, for {}; found {:.60}", joints.size(),
                              fmt::join(names, ", "), options.json().at("rest").dump()));
   }
-  for (std::size_t index = 0;
-       const float position : options.numbers("rest", std::vector<double>(joints.size()))) {
+  for (const auto [index, position] :
+       std::views::enumerate(options.numbers("rest", std::vector<double>(joints.size())))) {
     Joint& joint = robot.joints[joints[index]];
     if (position < joint.lower || position > joint.upper) {
       options.fail(
@@ -299,7 +300,6 @@ void set_rest(Workcell& cell, const Options& options, std::size_t without_wrist)
                       position, joint.name, joint.lower, joint.upper));
     }
     joint.rest = position;
-    ++index;
   }
 }
 

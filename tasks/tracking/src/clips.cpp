@@ -7,6 +7,7 @@
 #include <deft/tracking/clips.hpp>
 #include <mutex>
 #include <nlohmann/json.hpp>
+#include <ranges>
 
 #include "body_shapes.hpp"
 #include "demo_checks.hpp"
@@ -96,11 +97,10 @@ void add_augmentation(Clip& clip, const Reference& reference, bool with_keypoint
       clip.augmentations.emplace_back(Augmentation{{}, reference.fixtures, {reference.object}});
   for (const TrackedBody& body : std::span(clip.bodies).subspan(1))
     added.paths.push_back({reference.fixtures[body.object - workcell::first_fixture]});
-  for (int hand = 0; const Anatomy& limb : clip.limbs) {
+  for (const auto [hand, limb] : std::views::enumerate(clip.limbs)) {
     Track& track = added.tracks.emplace_back(clip.scene, limb, hand, reference, with_keypoints);
     if (clip.motion == Motion::any)
       track.measure_opposition(static_cast<int>(limb.hand.fingers.size()));
-    ++hand;
   }
 }
 

@@ -1,5 +1,7 @@
 #include "compact.hpp"
 
+#include <ranges>
+
 namespace deft::tracking {
 namespace {
 
@@ -148,11 +150,9 @@ void Compact::observe_privileged(const HandStep& now, Recorder& out) const {
   out.put("object_velocity",
           axes.vector(object.velocity - wrist.velocity_at(object.pose.position)));
   out.put("object_errors", std::array{now.judge.position_error(), now.judge.angle_error()});
-  for (int finger = 0;
-       float& touching : out.field("touching", episode.anatomy().hand.fingers.size())) {
+  for (const auto [finger, touching] :
+       std::views::enumerate(out.field("touching", episode.anatomy().hand.fingers.size())))
     touching = now.grip().touching(finger) ? 1 : 0;
-    ++finger;
-  }
   out.put("grip_force", std::sqrt(std::max(0.F, now.grip().force)));
   out.put("physics", std::array{episode.conditions.mass, episode.conditions.friction_scale,
                                 static_cast<float>(episode.conditions.delay)});

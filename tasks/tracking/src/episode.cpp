@@ -1,5 +1,6 @@
 #include <deft/tracking/episode.hpp>
 #include <nlohmann/json.hpp>
+#include <ranges>
 
 namespace deft::tracking {
 namespace {
@@ -31,14 +32,14 @@ void Episode::set_up(State& state, Dynamics& dynamics, Random& random) {
     ++index;
   }
 
-  for (int index = 0; const Anatomy& limb : clip->limbs) {
-    for (int joint = 0; const int servo : limb.servos) {
-      const Bounds range = joint++ < limb.arm_joints ? arm_gain_scales : hand_gain_scales;
+  for (const auto [limb, track] : std::views::zip(clip->limbs, augmentation->tracks)) {
+    for (const auto [joint, servo] : std::views::enumerate(limb.servos)) {
+      const Bounds range = joint < limb.arm_joints ? arm_gain_scales : hand_gain_scales;
       if (servo < 0) continue;
       dynamics.kp_scales[servo] = random.within(range);
       dynamics.kd_scales[servo] = random.within(range);
     }
-    const TrackFrame& now = augmentation->tracks[index++][frame];
+    const TrackFrame& now = track[frame];
     std::ranges::copy(now.joints, limb.own(state.joint_positions).begin());
     std::ranges::copy(now.speeds, limb.own(state.joint_velocities).begin());
     // A hand that starts beside the object is moved with it, or the two might overlap.

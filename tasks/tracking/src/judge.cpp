@@ -2,6 +2,7 @@
 #include <deft/statistics.hpp>
 #include <deft/tracking/judge.hpp>
 #include <nlohmann/json.hpp>
+#include <ranges>
 
 namespace deft::tracking {
 namespace {
@@ -64,8 +65,7 @@ void Judge::read_contacts(const Episode& episode, const State& state) {
       continue;
     const int link = std::max(contact.first.link, contact.second.link);
     now_.supported = now_.supported || link < 0;
-    for (int hand = 0; const Anatomy& limb : episode.clip->limbs) {
-      Grip& grip = now_.grips[hand++];
+    for (const auto [limb, grip] : std::views::zip(episode.clip->limbs, now_.grips)) {
       const int own = link - limb.first_link;
       if (own < 0 || own >= std::ssize(limb.finger_of_link)) continue;
       grip.in_contact = true;

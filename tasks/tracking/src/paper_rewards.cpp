@@ -1,3 +1,5 @@
+#include <ranges>
+
 #include "paper.hpp"
 
 namespace deft::tracking::paper {
@@ -53,10 +55,8 @@ void track_hand(const HandStep& now, Recorder& terms) {
   track_keypoints(now, {}, absolute_names, terms);
   track_keypoints(now, wrist.pose * frame.wrist.pose.inverse(), relative_names, terms);
   float lag = 0;
-  for (int k = 0; const Keypoint& keypoint : anatomy.keypoints) {
+  for (const auto [k, keypoint] : std::views::enumerate(anatomy.keypoints))
     lag += (now.link(keypoint.link).velocity - frame.keypoint_velocities.col(k)).cwiseAbs().mean();
-    ++k;
-  }
   terms.put("keypoint_velocity", std::exp(-lag / static_cast<float>(anatomy.keypoints.size())));
 }
 
@@ -66,13 +66,12 @@ void shape_contact(const HandStep& now, Recorder& terms) {
   float force = 0;
   float slip = 0;
   float nearest = unlimited;
-  for (int index = 0; const Finger& finger : now.anatomy().hand.fingers) {
+  for (const auto [index, finger] : std::views::enumerate(now.anatomy().hand.fingers)) {
     const float gate = 1 - ramp(frame.tip_distances[index], 0.005F, 0.015F);
     force += gate * now.senses.true_touch(now.anatomy())[index];
     slip += gate *
             (now.link(finger.tip).velocity - now.state.objects[workcell::object].velocity).norm();
     nearest = std::min(nearest, std::abs(frame.tip_distances[index]));
-    ++index;
   }
   terms.put("fingertip_force", std::exp(-1 / (force + 1e-5F)));
   terms.put("approach", 1 / (1 + 5 * nearest));

@@ -1,6 +1,7 @@
 #include <deft/services/arm.hpp>
 #include <deft/solid.hpp>
 #include <deft/tracking/track.hpp>
+#include <ranges>
 
 namespace deft::tracking {
 namespace {
@@ -23,7 +24,7 @@ void measure_fingers(const Object& object, const Anatomy& anatomy, const std::ve
                      TrackFrame& frame) {
   const Pose& at = frame.object.pose;
   frame.squeeze.setZero(anatomy.finger_joints);
-  for (int index = 0; const Finger& finger : anatomy.hand.fingers) {
+  for (const auto [index, finger] : std::views::enumerate(anatomy.hand.fingers)) {
     frame.tip_distances[index] = distance(object, at.to_local(poses[finger.tip].position)).distance;
     SurfaceDistance nearest{1};
     Vec3 point = poses[finger.tip].position;
@@ -36,7 +37,7 @@ void measure_fingers(const Object& object, const Anatomy& anatomy, const std::ve
       }
     }
     frame.pad_gaps[index] = nearest.distance;
-    frame.normals.col(index++) = frame.wrist.pose.orientation.conjugate() * nearest.normal;
+    frame.normals.col(index) = frame.wrist.pose.orientation.conjugate() * nearest.normal;
     frame.squeeze -= jacobian(anatomy.robot, poses, finger.pad, point)
                          .topRightCorner(3, anatomy.finger_joints)
                          .transpose() *
@@ -66,14 +67,13 @@ Anatomy::Anatomy(const Limb& limb)
       finger_joints(static_cast<int>(robot.joints.size()) - arm_joints),
       finger_of_link(robot.links.size(), -1),
       finger_of_joint(finger_joints) {
-  for (int index = 0; const Finger& finger : hand.fingers) {
+  for (const auto [index, finger] : std::views::enumerate(hand.fingers)) {
     for (int at = finger.tip; at != hand.palm; at = robot.links[at].parent) {
       finger_of_link[at] = index;
       if (const int joint = robot.links[at].joint; joint >= 0)
         finger_of_joint[joint - arm_joints] = index;
     }
     keypoints.insert(keypoints.end(), finger.keypoints.begin(), finger.keypoints.end());
-    ++index;
   }
 }
 
@@ -87,7 +87,7 @@ Track::Track(const Scene& scene, const Anatomy& anatomy, int hand, const Referen
              bool with_keypoints)
     : frames_(reference.frames()) {
   const Object& object = scene.objects[workcell::object];
-  for (int index = 0; TrackFrame& frame : frames_) {
+  for (const auto [index, frame] : std::views::enumerate(frames_)) {
     frame.joints =
         reference.joints.row(index).segment(anatomy.first_joint, std::ssize(anatomy.robot.joints));
     frame.speeds = Values::Zero(frame.joints.size());
@@ -103,7 +103,6 @@ Track::Track(const Scene& scene, const Anatomy& anatomy, int hand, const Referen
         Eigen::Matrix3Xf::Zero(3, with_keypoints ? std::ssize(anatomy.keypoints) : 0);
     for (int k = 0; k < frame.keypoints.cols(); ++k)
       frame.keypoints.col(k) = poses[anatomy.keypoints[k].link].position;
-    ++index;
   }
   differentiate();
   while (grasp_ < last() && frames_[grasp_].holding < 1) ++grasp_;
