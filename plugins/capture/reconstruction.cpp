@@ -91,8 +91,11 @@ class Reconstruction {
       if (table_) settle_on(*table_, *object, footage_);
       motions = motions_between(table_ ? table_->rests : std::vector<Still>(), footage_);
     }
-    parts_ = request_.settings.split ? handlings_of(motions, footage_)
-                                     : std::vector<Part>{{{0, footage_.size() - 1}, motions}};
+    if (request_.settings.split) {
+      parts_ = handlings_of(motions, footage_);
+    } else {
+      parts_.push_back({{0, footage_.size() - 1}, motions});
+    }
     request_.settings.progress.update("refining", 0);
     parallel_for(static_cast<int>(parts_.size()), [&](int index) { refine(parts_[index]); });
     if (object == nullptr && !parts_[0].failure.empty()) throw InputError(parts_[0].failure);
