@@ -1,6 +1,7 @@
 #include "silhouette.hpp"
 
 #include <deft/random.hpp>
+#include <ranges>
 
 namespace deft::trackers {
 namespace {
@@ -41,6 +42,14 @@ std::vector<Pixel> core_of(const Outline& seen, const Pinhole& camera, const Pos
   return core;
 }
 
+std::vector<Vec3> some_hues(const std::vector<Vec3>& colors) {
+  constexpr std::size_t most = 24;
+  std::vector<Vec3> hues;
+  for (const Vec3& color : colors | std::views::stride(1 + colors.size() / most))
+    hues.push_back(color.normalized());
+  return hues;
+}
+
 }  // namespace
 
 Pose Silhouette::start(const Picture& picture, Pose pose) {
@@ -58,6 +67,18 @@ void Silhouette::learn_colors(const Picture& picture, const Pose& pose, float sh
   std::vector<Vec3> outside;
   for (const Pixel& pixel : core_of(seen, picture.camera(), pose, margin * seen.size)) {
     if (picture.shows(pixel)) inside.push_back(picture.color(pixel));
+  }
+  // A narrow side lies wholly outside the core. It has the core's hue, which a shadow has not.
+  const std::vector<Vec3> hues = some_hues(inside);
+  for (const SurfacePoint& patch : seen.patches) {
+    constexpr float same_hue = 0.1F;  // rad
+    const Pixel pixel = picture.camera().project(pose * patch.point);
+    if (!picture.shows(pixel)) continue;
+    const Vec3 color = picture.color(pixel);
+    const auto is_like = [own = color.normalized()](const Vec3& hue) {
+      return (hue - own).norm() < same_hue;
+    };
+    if (std::ranges::any_of(hues, is_like)) inside.push_back(color);
   }
   for (const auto& [point, normal, outer] : seen.edges) {
     for (int step = 1; step <= 6 && outer; ++step) {
