@@ -1,6 +1,7 @@
 # This folder also builds by itself, against an installed deft.
 cmake_minimum_required(VERSION 4.4)
 project(deft_examples LANGUAGES CXX)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF) # There are none, and GCC cannot scan under a path with an accent.
 if(NOT TARGET deft::core)
   find_package(deft REQUIRED)
 endif()

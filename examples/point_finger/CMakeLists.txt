@@ -1,5 +1,6 @@
 cmake_minimum_required(VERSION 4.4)
 project(point_finger LANGUAGES CXX)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF) # There are none, and GCC cannot scan under a path with an accent.
 
 if(NOT TARGET deft::core)
   find_package(deft REQUIRED)
