@@ -1,4 +1,4 @@
-// What each finger's pad feels, summed from the contacts of the last physics step.
+// What each finger's pad feels, summed from the contacts of the last control step.
 #include <deft/sensor.hpp>
 #include <ranges>
 #include <utility>

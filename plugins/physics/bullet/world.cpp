@@ -63,21 +63,28 @@ void World::reset(const State& start, const Dynamics& dynamics) {
 }
 
 void World::step(std::span<const float> targets, State& state) {
-  for (int index = 0; index < scene_.substeps; ++index) substep(targets);
+  contacts_.clear();
+  for (int index = 0; index < scene_.substeps; ++index) {
+    substep(targets);
+    note_contacts(index);
+  }
+  contacts_.write(scene_.substeps, state.contacts);
   robot_.write(state);
   for (std::size_t index = 0; index < objects_.size(); ++index) {
     if (objects_[index]) state.objects[index] = objects_[index]->state();
   }
-  state.contacts.clear();
-  each_point(geometry_, collisions_,
-             [&](const std::array<Part, 2>& parts, const btManifoldPoint& point) {
-               if (point.m_appliedImpulse <= 0) return;
-               const btVector3 impulse =
-                   point.m_normalWorldOnB * point.m_appliedImpulse + friction_impulse(point);
-               state.contacts.push_back({parts[0], parts[1], to_float(midpoint(point)),
-                                         to_float(point.m_normalWorldOnB),
-                                         to_float(impulse / scene_.time_step())});
-             });
+}
+
+void World::note_contacts(int step) {
+  each_point(
+      geometry_, collisions_, [&](const std::array<Part, 2>& parts, const btManifoldPoint& point) {
+        if (point.m_appliedImpulse <= 0) return;
+        const btVector3 impulse =
+            point.m_normalWorldOnB * point.m_appliedImpulse + friction_impulse(point);
+        contacts_.add(
+            step, {parts[0], parts[1], to_float(midpoint(point)), to_float(point.m_normalWorldOnB),
+                   to_float(impulse / scene_.time_step())});
+      });
 }
 
 void World::substep(std::span<const float> targets) {

@@ -2,6 +2,7 @@
 
 #include <memory>
 
+#include "../contact_mean.hpp"
 #include "collisions.hpp"
 #include "free_body.hpp"
 #include "solver.hpp"
@@ -20,6 +21,7 @@ class World {
   /// Movers are numbered: the robot, then the free objects.
   std::vector<Solver::Mover> list_movers();
   void substep(std::span<const float> targets);
+  void note_contacts(int step);
   void add_joint_rows();
   void add_contact(const std::array<Part, 2>& parts, btManifoldPoint& point);
   Solver::Sides sides(const std::array<Part, 2>& parts, const btVector3& point,
@@ -36,6 +38,7 @@ class World {
   std::vector<int> mover_of_object_;
   Collisions collisions_;
   Solver solver_;
+  physics::ContactMean contacts_;
   std::vector<btTransform> frames_;
   std::vector<std::array<double, 3>>
       joint_impulses_;         ///< Per dof: friction, lower and upper bound.

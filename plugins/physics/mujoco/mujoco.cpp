@@ -6,6 +6,7 @@
 #include <deft/plugin.hpp>
 #include <ranges>
 
+#include "../contact_mean.hpp"
 #include "model.hpp"
 
 namespace deft::mujoco {
@@ -63,7 +64,12 @@ class World {
   }
 
   void step(std::span<const float> targets, int substeps, State& state) {
-    for (int index = 0; index < substeps; ++index) substep(targets);
+    contacts_.clear();
+    for (int index = 0; index < substeps; ++index) {
+      substep(targets);
+      note_contacts(index);
+    }
+    contacts_.write(substeps, state.contacts);
     for (int joint = 0; joint < std::ssize(mechanism_.bodies); ++joint) {
       state.joint_positions[joint] = static_cast<float>(position(joint));
       state.joint_velocities[joint] = static_cast<float>(speed(joint));
@@ -75,21 +81,22 @@ class World {
                               Vector(velocity).cast<float>(),
                               orientation * Vector(velocity + 3).cast<float>()};
     });
-    state.contacts.clear();
+  }
+
+ private:
+  void note_contacts(int step) {
     for (int index = 0; index < data_->ncon; ++index) {
       mjContact& contact = data_->contact[index];
       std::array<double, 6> local{};
       mj_contactForce(model_.get(), data_.get(), index, local.data());
       if (local[0] <= 0) continue;
       const Eigen::Map<Eigen::Matrix3d> axes(contact.frame);
-      state.contacts.push_back({source_.part_of_geom[contact.geom[1]],
-                                source_.part_of_geom[contact.geom[0]],
-                                Vector(contact.pos).cast<float>(), axes.col(0).cast<float>(),
-                                (axes * Vector(local.data())).cast<float>()});
+      contacts_.add(step, {source_.part_of_geom[contact.geom[1]],
+                           source_.part_of_geom[contact.geom[0]], Vector(contact.pos).cast<float>(),
+                           axes.col(0).cast<float>(), (axes * Vector(local.data())).cast<float>()});
     }
   }
 
- private:
   [[nodiscard]] int address(int joint) const { return model_->jnt_dofadr[source_.joints[joint]]; }
   double& position(int joint) { return data_->qpos[model_->jnt_qposadr[source_.joints[joint]]]; }
   double& speed(int joint) { return data_->qvel[address(joint)]; }
@@ -130,6 +137,7 @@ class World {
   Owned<mjModel> model_;
   Owned<mjData> data_;
   std::vector<Actuator> actuators_;
+  physics::ContactMean contacts_;
 };
 
 class Mujoco final : public Physics {

@@ -1,5 +1,6 @@
 #include "engine.hpp"
 
+#include "contact_sums.hpp"
 #include "solver.hpp"
 
 // Sanitizers take many minutes to compile a whole step as one function.
@@ -35,6 +36,11 @@ void set_orientation(Rotation& rotations, int lane, const Quat& orientation) {
 [[gnu::noinline]] Workspace& thread_workspace() {
   static thread_local Workspace work;
   return work;
+}
+
+[[gnu::noinline]] ContactSums& thread_contact_sums() {
+  static thread_local ContactSums sums;
+  return sums;
 }
 
 class Engine final : public Physics {
@@ -92,9 +98,14 @@ class Engine final : public Physics {
         set_lane(target, lane, targets[lane * actuators.size() + i]);
     }
     place_fixtures(plan_, block, work);
-    for (int substep = 0; substep < plan_.scene.substeps; ++substep) advance(block, work);
+    ContactSums& contacts = thread_contact_sums();
+    contacts.clear(plan_);
+    for (int substep = 0; substep < plan_.scene.substeps; ++substep) {
+      advance(block, work);
+      add_contacts(work, contacts);
+    }
     write_bodies(block, work, states);
-    write_contacts(work, states);
+    write_contacts(contacts, states);
   }
 
  private:
@@ -167,17 +178,12 @@ class Engine final : public Physics {
     }
   }
 
-  void write_contacts(const Workspace& work, std::span<State> states) const {
-    for (State& state : states) state.contacts.clear();
-    for (const ContactRows& rows : std::span(work.contacts).first(work.contact_count)) {
-      const auto& [first, second] = plan_.pairs[rows.pair].parts;
-      const Vector force = rows.axes * rows.impulse * Real(1 / plan_.scene.time_step());
-      for (auto loaded = (rows.impulse.x > 0.F).mask(); loaded != 0; loaded &= loaded - 1) {
-        const int lane = std::countr_zero(loaded);
-        states[lane].contacts.push_back({first, second, rows.point.lane(lane) + plan_.origin,
-                                         rows.axes.column[0].lane(lane), force.lane(lane)});
-      }
-    }
+  DEFT_FLATTEN static void add_contacts(const Workspace& work, ContactSums& contacts) {
+    contacts.add(std::span(work.contacts).first(work.contact_count));
+  }
+
+  DEFT_FLATTEN void write_contacts(ContactSums& contacts, std::span<State> states) const {
+    contacts.write(plan_, states);
   }
 
   const Plan& plan_;

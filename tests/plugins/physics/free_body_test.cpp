@@ -98,6 +98,25 @@ TEST_CASE("on a slope the contact forces sum to the weight, in either order of c
   }
 }
 
+TEST_CASE(
+    "the contacts of a control step bear all of its change of momentum, whenever a blow falls") {
+  const std::string backend = EVERY_BACKEND();
+  const int substeps = GENERATE(4, 16);
+  const float gap = GENERATE(0.001F, 0.004F, 0.007F);
+  CAPTURE(backend, substeps, gap);
+  Simulation sim(backend, {.objects = {make_table(), make_die(0.03F + gap)},
+                           .gravity = Vec3::Zero(),
+                           .control_period = 1.F / 30,
+                           .substeps = substeps});
+  const Vec3 before(0.1F, 0, -0.3F);
+  sim.state.objects[1].velocity = before;
+  sim.start();
+  sim.step();
+  const Vec3 impulse = die_mass * (sim.state.objects[1].velocity - before);
+  CHECK(impulse.z() > 0.05F);
+  CHECK((sim.state.force_on(Part::of_object(1)) / 30 - impulse).norm() < 0.01F * impulse.norm());
+}
+
 TEST_CASE("a gap of 1 mm is no touch") {
   const std::string backend = EVERY_BACKEND();
   CAPTURE(backend);
