@@ -28,6 +28,7 @@ Reference::Quality Follower::follow(std::vector<HandFit::Goal> goals, const Carr
   Reference::Quality quality;
   outward_from(carry.first_frame(), frames, 1, [&](int frame, int neighbour) {
     HandFit::Goal& goal = goals[frame];
+    goal.fixtures = reference.fixtures;
     const Vec3 human_wrist = goal.wrist.position;
     Joints solved;
     if (frame == neighbour) {
@@ -60,10 +61,10 @@ float Follower::clear(Reference& reference) const {
   for (int frame = 0; frame < reference.frames(); ++frame) {
     auto own = joints(reference, frame);
     const Pose& object = reference.object[frame];
-    float depth = fit_.penetration(own, object);
+    float depth = fit_.penetration(own, object, reference.fixtures);
     if (depth > tolerated_penetration) {
-      own = fit_.clear(own, object);
-      depth = fit_.penetration(own, object);
+      own = fit_.clear(own, object, reference.fixtures);
+      depth = fit_.penetration(own, object, reference.fixtures);
     }
     deepest = std::max(deepest, depth);
   }
@@ -71,6 +72,7 @@ float Follower::clear(Reference& reference) const {
 }
 
 float Follower::move(const Pose& change, Reference& reference) const {
+  const float table = workcell::table_top(scene_);
   float miss = 0;
   Joints offset = Joints::Zero(arm_.size());
   for (int frame = 0; frame < reference.frames(); ++frame) {
@@ -78,6 +80,11 @@ float Follower::move(const Pose& change, Reference& reference) const {
     Joints moved = (original + offset).cwiseMax(arm_.lower()).cwiseMin(arm_.upper());
     miss +=
         arm_.reach(moved, change * arm_.wrist(original), original, frame == 0 ? 30 : 4).position;
+    // The solver knows nothing of the table, into which a stretched elbow may sink.
+    if (const float lowest = arm_.lowest_point(moved);
+        lowest < table - tolerated_penetration &&
+        lowest < arm_.lowest_point(original) - tolerated_penetration)
+      return unlimited;
     offset = moved - original;
     joints(reference, frame).head(arm_.size()) = moved;
   }

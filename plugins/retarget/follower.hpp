@@ -20,9 +20,11 @@ class Follower {
   /// Solves frame by frame, outward from the lift, and returns the mean errors.
   Reference::Quality follow(std::vector<HandFit::Goal> goals, const Carry& carry, bool steady_wrist,
                             Reference& reference) const;
-  /// Takes the limb out of the object and the table, and returns the deepest overlap that is left.
+  /// Takes the limb out of the object, the fixtures and the table, and returns the deepest overlap
+  /// that is left.
   float clear(Reference& reference) const;
-  /// Moves the wrist's whole path by `change`, and returns the mean miss, m.
+  /// Moves the wrist's whole path by `change`, and returns the mean miss, m; unlimited if the arm
+  /// would hit the table.
   float move(const Pose& change, Reference& reference) const;
 
  private:

@@ -176,12 +176,39 @@ void HandFit::separate(const Pose& object, float clearance, float hardness,
   }
 }
 
+template <class PoseOf, class Visit>
+void HandFit::each_overlap(std::span<const Pose> fixtures, PoseOf pose_of, Visit visit) const {
+  for (const auto [fixture, place] :
+       std::views::zip(scene_.objects | std::views::drop(workcell::first_fixture), fixtures)) {
+    for (int link = 0; link < std::ssize(covers_); ++link) {
+      const auto& [balls, bound] = covers_[link];
+      const Pose& pose = pose_of(link);
+      if (balls.empty() ||
+          distance(fixture, place.to_local(pose * bound.center)).distance > bound.radius)
+        continue;
+      for (const auto& [local, radius] : balls) {
+        const auto [length, normal] = distance(fixture, place.to_local(pose * local));
+        if (length < radius) visit(link, pose * local, place.orientation * normal, radius - length);
+      }
+    }
+  }
+}
+
+void HandFit::avoid(std::span<const Pose> fixtures, float hardness, Equations& equations) const {
+  each_overlap(
+      fixtures, [&](int link) -> const Pose& { return equations.pose(link); },
+      [&](int link, const Vec3& center, const Vec3& normal, float depth) {
+        equations.push(link, -1, center, normal, depth, hardness * contact_stiffness);
+      });
+}
+
 double HandFit::descend(const Goal& goal, const Descent& descent, Joints& joints) const {
   const auto arm = goal.arm.size();
   const auto add_terms = [&](Equations& equations) {
     track(goal, equations);
     touch(goal, equations);
     separate(goal.human.object, goal.clearance, descent.hardness, equations);
+    avoid(goal.fixtures, descent.hardness, equations);
     for (int joint = 0; joint < arm; ++joint) equations.tie(joint, goal.arm[joint], posture_weight);
     for (int joint = 0; joint < joints.size() && descent.neighbour != nullptr; ++joint) {
       const float mean_weight = joint < arm
@@ -193,10 +220,12 @@ double HandFit::descend(const Goal& goal, const Descent& descent, Joints& joints
   return minimize(add_terms, descent.iterations, joints);
 }
 
-Joints HandFit::clear(const Joints& joints, const Pose& object) const {
+Joints HandFit::clear(const Joints& joints, const Pose& object,
+                      std::span<const Pose> fixtures) const {
   const auto arm = std::ssize(joints_above(robot_, hand_.palm));
   const auto add_terms = [&](Equations& equations) {
     separate(object, 0, 1, equations);
+    avoid(fixtures, 1, equations);
     for (int joint = 0; joint < joints.size(); ++joint)
       equations.tie(joint, joints[joint], joint < arm ? 30.F : 0.05F);
   };
@@ -278,7 +307,8 @@ float HandFit::fingertip_error(const Joints& joints, const HandPoints& human) co
   return sum / static_cast<float>(hand_.fingers.size());
 }
 
-float HandFit::penetration(const Joints& joints, const Pose& object) const {
+float HandFit::penetration(const Joints& joints, const Pose& object,
+                           std::span<const Pose> fixtures) const {
   const std::vector<Pose> poses = link_poses(robot_, joints);
   float deepest = 0;
   for (std::size_t link = 0; link < poses.size(); ++link) {
@@ -288,6 +318,11 @@ float HandFit::penetration(const Joints& joints, const Pose& object) const {
                                                     center.z() - table_height_));
     }
   }
+  each_overlap(
+      fixtures, [&](int link) -> const Pose& { return poses[link]; },
+      [&](int /*link*/, const Vec3& /*center*/, const Vec3& /*normal*/, float depth) {
+        deepest = std::max(deepest, depth);
+      });
   return deepest;
 }
 

@@ -16,6 +16,7 @@ class HandFit {
     float holding = 0;    ///< How strongly fingers near the object are drawn onto it.
     float clearance = 0;  ///< Kept from the object, m.
     Joints arm;           ///< Stage 1's.
+    std::span<const Pose> fixtures{};
     bool steady = false;  ///< The wrist outweighs the fingers.
   };
 
@@ -27,13 +28,15 @@ class HandFit {
   [[nodiscard]] Joints solve_from(const Goal& goal, const Joints& neighbour,
                                   const Joints& start) const;
 
-  /// The nearest pose to `joints` that is out of the object and the table.
-  [[nodiscard]] Joints clear(const Joints& joints, const Pose& object) const;
+  /// The nearest pose to `joints` that is out of the object, the fixtures and the table.
+  [[nodiscard]] Joints clear(const Joints& joints, const Pose& object,
+                             std::span<const Pose> fixtures) const;
 
   /// The mean distance between the robot's fingertips and the human's, m.
   [[nodiscard]] float fingertip_error(const Joints& joints, const HandPoints& human) const;
-  /// The deepest that the robot is in the object or the table, m.
-  [[nodiscard]] float penetration(const Joints& joints, const Pose& object) const;
+  /// The deepest that the robot is in the object, a fixture or the table, m.
+  [[nodiscard]] float penetration(const Joints& joints, const Pose& object,
+                                  std::span<const Pose> fixtures) const;
 
  private:
   /// The robot's shapes are probed by balls along them.
@@ -57,6 +60,10 @@ class HandFit {
   void track(const Goal& goal, Equations& equations) const;
   void touch(const Goal& goal, Equations& equations) const;
   void separate(const Pose& object, float clearance, float hardness, Equations& equations) const;
+  void avoid(std::span<const Pose> fixtures, float hardness, Equations& equations) const;
+  /// Calls `visit(link, center, normal, depth)` for each ball that is in a fixture.
+  template <class PoseOf, class Visit>
+  void each_overlap(std::span<const Pose> fixtures, PoseOf pose_of, Visit visit) const;
   [[nodiscard]] SurfaceDistance from_object(const Pose& object, const Vec3& point) const;
 
   const Scene& scene_;

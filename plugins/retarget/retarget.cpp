@@ -147,7 +147,7 @@ class TwoStage : public Retargeter {
     if (quality.penetration > max_penetration) {
       throw InputError(
           fmt::format("{}: the robot's hand cannot follow it without going {:.0f} mm into the "
-                      "object, the table or the other hand",
+                      "object, a fixture, the table or the other hand",
                       demo.source.string(), 1000 * quality.penetration));
     }
   }

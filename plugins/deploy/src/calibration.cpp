@@ -17,6 +17,10 @@ constexpr double widest_factor = 5;    // On the damping, either way.
 /// An unusual timing must cut the squared error by this factor. Timing and damping are so alike in
 /// their effect that a smaller gain may come from what the model lacks.
 constexpr double evidence_for_unusual = 3;
+/// One that cuts it by this leaves a doubt, which matters if it changes a damping by the share
+/// below.
+constexpr double evidence_for_doubt = 1.25;
+constexpr double tolerated_doubt = 0.05;
 
 using Series = Eigen::ArrayXd;
 
@@ -102,7 +106,7 @@ struct Explanation {
 };
 
 /// The joints share their timing, and barely affect each other.
-Explanation explain(const SweepLog& log) {
+Explanation explain(const SweepLog& log, const Path& file) {
   std::vector<Explanation> all;
   for (TargetTiming& timing : possible_timings(log.times)) all.push_back({std::move(timing)});
   parallel_for(static_cast<int>(all.size()), [&](int index) {
@@ -110,10 +114,23 @@ Explanation explain(const SweepLog& log) {
     for (const SweptJoint& joint : log.joints) {
       const ServoFit fit = fit_damping(joint.model, log.of(joint, one.timing), 1.1 * widest_factor);
       one.dampings.push_back(fit.kd);
-      one.cost += fit.squared_error * (one.timing.usual ? 1 : evidence_for_unusual);
+      one.cost += fit.squared_error;
     }
   });
-  return std::ranges::min(all, {}, &Explanation::cost);
+  const Explanation& closest = *std::ranges::min_element(all, {}, &Explanation::cost);
+  const Explanation& best = *std::ranges::min_element(all, {}, [](const Explanation& one) {
+    return one.cost * (one.timing.usual ? 1 : evidence_for_unusual);
+  });
+  const bool agree = std::ranges::equal(
+      best.dampings, closest.dampings,
+      [](double one, double other) { return std::abs(other - one) < tolerated_doubt * one; });
+  if (!agree && best.cost > evidence_for_doubt * closest.cost) {
+    throw InputError(fmt::format(
+        "{}: it does not show when the targets were sent, and the first joint's damping could be "
+        "{:.3g} or {:.3g}; log at 100 Hz or more",
+        file.string(), best.dampings[0], closest.dampings[0]));
+  }
+  return best;
 }
 
 /// The lag is the shift in time that best explains the difference; positive if the model is late.
@@ -138,7 +155,7 @@ Json calibrate_arm(const Catalog& catalog, const std::string& robot, const Path&
                    const std::vector<std::string>& settings) {
   const ArmRig rig(catalog, robot, settings);
   const SweepLog logged = read_log(rig, log);
-  const Explanation best = explain(logged);
+  const Explanation best = explain(logged, log);
   Json joints = Json::object();
   Json damping = Json::object();
   for (std::size_t index = 0; index < logged.joints.size(); ++index) {

@@ -118,6 +118,17 @@ TEST_CASE("calibration finds the true damping, whenever and however often the mo
   }
 }
 
+TEST_CASE("a noisy log that hides when its targets were sent gives no wrong damping") {
+  const Logger logger{.first = 27, .clock = -0.03, .noise = GENERATE(1e-5F, 1e-4F, 2e-4F)};
+  CAPTURE(logger.noise);
+  try {
+    CHECK(calibrate(log_of(logger)).at("joints").front().at("damping").get<double>() ==
+          Approx(true_dampings[0]).epsilon(0.05));
+  } catch (const InputError& error) {
+    CHECK_THAT(error.what(), ContainsSubstring("does not show when the targets were sent"));
+  }
+}
+
 TEST_CASE(
     "a calibration reports the lag, applies to a task, and reads a log however it was saved") {
   const TemporaryFolder folder;

@@ -1,4 +1,5 @@
 #include <deft/kinematics.hpp>
+#include <deft/services/arm.hpp>
 #include <deft/services/reference.hpp>
 #include <deft/tensor_file.hpp>
 
@@ -11,7 +12,7 @@ struct Retargeted {
   explicit Retargeted(const std::string& name)
       : demo(load_demo(name)),
         scene(workcell::make_scene(*workcell::Workcells(catalog(), "auto").for_demo(demo),
-                                   demo.object)),
+                                   demo.object, demo.fixtures)),
         retargeter(catalog().make<Retargeter>("two_stage", {scene})),
         reference(retargeter->retarget(demo)) {}
 
@@ -28,6 +29,43 @@ struct Retargeted {
 };
 
 }  // namespace
+
+TEST_CASE("a reference keeps the hand out of a fixture that the person's just clears") {
+  const TemporaryFolder folder;
+  Json demo = read_json(find_demos(catalog(), "cube_lift").front());
+  demo["fixtures"] = {
+      {{"name", "wall"}, {"box", {0.02, 0.3, 0.04}}, {"position", {0.066, 0, 0.02}}}};
+  write_json(folder / "demo.json", demo);
+  const Retargeted walled(folder.path());
+  const Retargeted free("cube_lift");
+  const Shape wall = walled.demo.fixtures[0].shapes[0].moved(walled.reference.fixtures[0]);
+  const auto least_gap = [&](const Reference& reference) {
+    float least = unlimited;
+    for (int frame = 0; frame < reference.frames(); frame += 2) {
+      const Eigen::RowVectorXf joints = reference.joints.row(frame);
+      const std::vector<Pose> poses = link_poses(walled.scene.robot, joints);
+      for (const Finger& finger : walled.scene.robot.fingers())
+        least = std::min(
+            least,
+            gap(walled.scene.robot.links[finger.pad].shapes[0].moved(poses[finger.pad]), wall));
+    }
+    return least;
+  };
+  CHECK(least_gap(free.reference) < -0.005F);
+  CHECK(least_gap(walled.reference) > -0.0015F);
+}
+
+TEST_CASE("no augmentation puts the arm into the table") {
+  const Retargeted pour("cup_pour");
+  const Arm arm(pour.scene.robot);
+  Random random;
+  for (int copy = 0; copy < 40; ++copy) {
+    const Matrix joints = pour.retargeter->augment(pour.reference, random).joints;
+    for (int frame = 0; frame < joints.rows(); frame += 4)
+      REQUIRE(arm.lowest_point(joints.row(frame).head(arm.size())) >
+              workcell::table_top(pour.scene) - 0.003F);
+  }
+}
 
 TEST_CASE("a reference follows the fingertips, within the robot's limits and out of the object") {
   const Retargeted cube("cube_turn");
