@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <deft/error.hpp>
 #include <deft/services/entry.hpp>
 
 #include "demo_folder.hpp"

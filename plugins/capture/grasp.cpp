@@ -97,10 +97,11 @@ FrameState::Grip nearest_grip(const std::vector<HandPoints>& hands, const Object
   for (const Contact& thumb : options[0]) {
     // One thumb balances all the fingers.
     float cost = 2 * thumb.cost;
-    FrameState::Grip grip{thumb.point + tip_flesh * thumb.normal};
+    const Vec3 thumb_tip = thumb.point + tip_flesh * thumb.normal;
+    FrameState::Grip grip{thumb_tip};
     for (int finger = 1; finger < gripping_fingers && cost < least; ++finger) {
       if (options[finger].empty()) continue;
-      const Vec3 neighbour = grip[finger - 1].value_or(*grip[0]);
+      const Vec3 neighbour = grip[finger - 1].value_or(thumb_tip);
       const auto total = [&](const Contact& own) {
         const float overlap = finger > 1 ? finger_width - (own.point - neighbour).norm() : 0;
         return own.cost + opposition_cost(thumb, own) + square(std::max(0.F, overlap) / 0.002F);

@@ -22,19 +22,22 @@ void write_object_track(const Path& file, const Footage& footage, const Vec3& ce
                         at.x(), at.y(), at.z(), turn.w(), turn.x(), turn.y(), turn.z(), confidence);
   };
   const Footage::Frame* before = nullptr;
+  ObjectSighting earlier;
   for (const Footage::Frame& frame : footage.frames) {
     if (!frame.object) continue;
-    if (before != nullptr && before->object && frame.seconds - before->seconds <= max_demo_gap) {
+    const ObjectSighting now = *frame.object;
+    if (before != nullptr && frame.seconds - before->seconds <= max_demo_gap) {
       // Frames that were only thinned out are as sure as their neighbours.
       const float confidence =
-          before + 1 == &frame ? std::min(before->object->confidence, frame.object->confidence) : 0;
+          before + 1 == &frame ? std::min(earlier.confidence, now.confidence) : 0;
       for (int number = before->number + 1; number < frame.number; ++number) {
         const float share = static_cast<float>(number - before->number) /
                             static_cast<float>(frame.number - before->number);
-        add_row(number, interpolate(before->object->pose, frame.object->pose, share), confidence);
+        add_row(number, interpolate(earlier.pose, now.pose, share), confidence);
       }
     }
-    add_row(frame.number, frame.object->pose, frame.object->confidence);
+    add_row(frame.number, now.pose, now.confidence);
+    earlier = now;
     before = &frame;
   }
   write_file(file, text);

@@ -13,8 +13,8 @@ namespace {
 /// Without padding, which browsers do not need.
 template <class Item>
 std::string base64(const std::vector<Item>& items) {
-  namespace iterators = boost::archive::iterators;
-  using Encoder = iterators::base64_from_binary<iterators::transform_width<const char*, 6, 8>>;
+  using boost::archive::iterators::base64_from_binary, boost::archive::iterators::transform_width;
+  using Encoder = base64_from_binary<transform_width<const char*, 6, 8>>;
   const auto* bytes = reinterpret_cast<const char*>(items.data());
   return {Encoder(bytes), Encoder(bytes + items.size() * sizeof(Item))};
 }

@@ -88,10 +88,10 @@ TEST_CASE("a printed object is found again elsewhere, and is not claimed while i
   const TemporaryFolder folder;
   // The camera is covered from frame 20 to 39, and the motion goes on from frame 300.
   constexpr int skipped = 260;
+  const std::string cut = "select='lt(n,40)+between(n,300,339)',setpts=N/30/TB";
   ffmpeg({"-i", source / "video.mp4", "-vf",
-          "select='lt(n,40)+between(n,300,339)',setpts=N/30/"
-          "TB,drawbox=c=gray:t=fill:enable='between(n,20,39)'",
-          "-r", "30", "-preset", "ultrafast", folder / "video.mp4"});
+          cut + ",drawbox=c=gray:t=fill:enable='between(n,20,39)'", "-r", "30", "-preset",
+          "ultrafast", folder / "video.mp4"});
   write_file(folder / "none.json", R"({"handedness": "right", "frames": []})");
   CHECK(run_deft({"reconstruct", folder / "video.mp4", "--mesh", source / "object.obj", "--camera",
                   source / "camera.json", "--first-pose", source / "first_pose.json", "--keypoints",

@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include "support/demos.hpp"
 
 namespace deft::test {
@@ -35,7 +37,7 @@ TEST_CASE("a slip in any key of a demo is an error that names it") {
     owner.erase(key);
     CAPTURE(place.to_string());
     CHECK_THAT(refusal([&] { load_json(json); }),
-               ContainsSubstring("\"" + slip + "\"; did you mean \"" + key + "\""));
+               ContainsSubstring(fmt::format(R"("{}"; did you mean "{}")", slip, key)));
   }
 }
 

@@ -138,6 +138,7 @@ class TextureTracker : public ContourTracker {
       return match.miss(camera, result.pose).norm() > inlier;
     });
     std::vector<Pixel> pixels;
+    pixels.reserve(result.evidence.points.size());
     for (const PointMatch& match : result.evidence.points)
       pixels.push_back(camera.project(result.pose * match.point));
     result.places = count_places(pixels);
