@@ -30,6 +30,7 @@ Json benchmark_student(const Catalog& catalog, const std::string& policy,
   Controller controller(catalog, policy, settings);
   Timings steps;
   std::vector<State> states;
+  double now = 0;  // Each stand-in's clock starts at zero, and the controller's must go on.
   for (const Stopwatch clock; states.empty() || clock.seconds() < seconds; controller.reset()) {
     StandIn robot(catalog, controller, "simd");
     // The ramp does not look, so one image serves all of it.
@@ -39,14 +40,16 @@ Json benchmark_student(const Catalog& catalog, const std::string& policy,
         robot.lay_table();
         controller.start();
       }
-      const double now = robot.time();
-      const auto step = [&] { command = controller.step(report, now); };
+      now += controller.scene().control_period;
+      const auto step = [&] {
+        report.joints_time = report.forces_time = report.depth_time = now;
+        command = controller.step(report, now);
+      };
       if (command.phase >= Controller::Phase::ready) {
         report = robot.report();
         steps.time(step);
         states.push_back(robot.state());
       } else {
-        report.joints_time = report.forces_time = report.depth_time = now;
         step();
       }
       if (command.hold != Controller::Hold::none)

@@ -357,7 +357,7 @@ TEST_CASE("the example closes the loop on Bullet and lifts the cube") {
 
 TEST_CASE("bench times a student's controller and sensor") {
   const Json result =
-      run_deft({"bench", "in_hand_translation:student", "--seconds", "0.01", "--json"}).json();
+      run_deft({"bench", "in_hand_translation:student", "--seconds", "2", "--json"}).json();
   const auto median = [&](const char* part) {
     return result.at(part).at("median_us").get<double>();
   };
